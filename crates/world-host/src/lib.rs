@@ -1,0 +1,1 @@
+//! The host: threads, settings, admin endpoints and command line.

@@ -1,0 +1,3 @@
+//! The project's automation, run as `cargo xtask`.
+
+fn main() {}
