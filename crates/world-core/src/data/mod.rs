@@ -1,0 +1,62 @@
+//! Self-describing values with one canonical byte form.
+
+mod bytes;
+mod shape;
+mod standard;
+mod trail;
+mod value;
+
+pub use bytes::{DecodeError, Reader, put_blob, put_varint};
+pub use shape::{Field, Shape};
+pub use trail::Trail;
+pub use value::{Mismatch, Value};
+
+/// A value that the host can save, checksum, send and describe. Derive it:
+///
+/// ```
+/// use world_core::{Data, Fx, Named};
+///
+/// #[derive(Data, Clone, Default)]
+/// struct HitPoints {
+///     left: u32,
+///     shield: Option<Fx>,
+/// }
+///
+/// assert_eq!(HitPoints::NAME, "hit_points");
+/// assert_eq!(HitPoints { left: 3, shield: None }.to_bytes(), [3, 0, 0, 0, 0]);
+/// ```
+///
+/// Fields may be `bool`, `u8`, `u16`, `u32`, `u64`, `i32`, `i64`, `String`, [`Fx`](crate::Fx),
+/// [`Angle`](crate::Angle), entity and player keys, other `Data`, and an `Option`, `Vec` or
+/// [`Trail`] of those. Floats are left out on purpose.
+pub trait Data: Clone + Default + Send + Sync + 'static {
+    /// How the bytes are laid out.
+    fn shape() -> Shape;
+
+    /// Appends the canonical bytes.
+    fn save(&self, out: &mut Vec<u8>);
+
+    /// Reads what [`save`](Self::save) wrote. Any other bytes give an error, never a panic.
+    fn load(reader: &mut Reader<'_>) -> Result<Self, DecodeError>;
+
+    /// The canonical bytes.
+    fn to_bytes(&self) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        self.save(&mut bytes);
+        bytes
+    }
+
+    /// The value that `bytes` hold, with nothing left over.
+    fn from_bytes(bytes: &[u8]) -> Result<Self, DecodeError> {
+        let mut reader = Reader::new(bytes);
+        let value = Self::load(&mut reader)?;
+        reader.finish().map(|()| value)
+    }
+}
+
+/// [`Data`] under a stable name, by which clients and checkpoints know it. The derive macro takes
+/// the type's name in snake case; `#[data(name = "old")]` keeps the name when the type is renamed.
+pub trait Named: Data {
+    /// The stable name.
+    const NAME: &'static str;
+}

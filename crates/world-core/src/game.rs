@@ -1,0 +1,192 @@
+use std::collections::BTreeMap;
+
+use crate::{
+    Declare, Phase, PhaseInfo, SettingError, SettingValue, SettingValues, TickError, World,
+    builtin,
+    phase::{
+        registry::{Needs, Registry},
+        runner::Staged,
+        stages,
+    },
+};
+
+/// A named list of phases, from which any number of worlds can be built.
+#[derive(Clone)]
+pub struct Game {
+    name: String,
+    phases: Vec<fn(Declare<'_>) -> Staged>,
+}
+
+/// Everything besides the rules that decides how a world behaves.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Setup {
+    /// Where all randomness comes from.
+    pub seed: u64,
+    /// Ticks in a second.
+    pub tick_rate_hz: u32,
+    /// Settings that replace the phases' defaults.
+    pub settings: SettingValues,
+    /// Assets that replace the phases' built-in ones, by name.
+    pub assets: BTreeMap<String, Vec<u8>>,
+}
+
+impl Default for Setup {
+    fn default() -> Self {
+        Self { seed: 0, tick_rate_hz: 60, settings: BTreeMap::new(), assets: BTreeMap::new() }
+    }
+}
+
+impl Setup {
+    /// The same with one setting given.
+    pub fn with(mut self, table: &str, key: &str, value: SettingValue) -> Self {
+        self.settings.entry(table.into()).or_default().insert(key.into(), value);
+        self
+    }
+}
+
+/// Why a game cannot start.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum SetupError {
+    /// Two different things have one name.
+    #[error("the {kind} name `{name}` is taken twice: by {first} and by {second}")]
+    NameClash {
+        /// What they are.
+        kind: &'static str,
+        /// The name.
+        name: &'static str,
+        /// Who took it first.
+        first: String,
+        /// Who took it again.
+        second: String,
+    },
+    /// A phase is in the game's list twice.
+    #[error("the phase `{0}` is registered twice")]
+    RepeatedPhase(&'static str),
+    /// Two phases of one stage write one component.
+    #[error(
+        "`{first}` and `{second}` both write `{component}` in one stage: \
+         order them with `after` or `before`"
+    )]
+    TwoWriters {
+        /// The component.
+        component: String,
+        /// One phase.
+        first: &'static str,
+        /// The other.
+        second: &'static str,
+    },
+    /// Each of these phases must run after the next.
+    #[error("the phases' order has a cycle: `{}`", .0.join("` runs after `"))]
+    Cycle(Vec<&'static str>),
+    /// A phase uses a component that none defines.
+    #[error("`{phase}` uses the component `{component}`, which no phase of this game defines")]
+    MissingComponent {
+        /// The phase.
+        phase: &'static str,
+        /// The component.
+        component: String,
+    },
+    /// A phase is ordered against one that the game lacks.
+    #[error("`{phase}` needs the phase `{missing}`, which this game does not register")]
+    MissingPhase {
+        /// The phase.
+        phase: &'static str,
+        /// The one it needs.
+        missing: &'static str,
+    },
+    /// A phase asks to write held input or the player record's host part.
+    #[error("`{phase}` cannot write `{component}`: only the host does")]
+    ReadOnly {
+        /// The phase.
+        phase: &'static str,
+        /// The component.
+        component: String,
+    },
+    /// Held input has no largest size.
+    #[error("the held input `{name}` has text or a list in it: send those as a command")]
+    UnboundedHeld {
+        /// The held input.
+        name: &'static str,
+    },
+    /// A setting is wrong or unknown.
+    #[error(transparent)]
+    Setting(#[from] SettingError),
+    /// An asset cannot be parsed.
+    #[error("the asset `{name}` is broken: {cause}")]
+    BrokenAsset {
+        /// The asset.
+        name: &'static str,
+        /// What its parser said.
+        cause: String,
+    },
+    /// A phase's [`setup`](Phase::setup) failed.
+    #[error("`{}` could not set the world up: {}", .0.phase, .0.cause)]
+    Failed(#[from] TickError),
+}
+
+impl Game {
+    /// A game with no phases yet.
+    pub fn new(name: &str) -> Self {
+        Self { name: name.into(), phases: Vec::new() }
+    }
+
+    /// Adds a phase.
+    pub fn phase<P: Phase>(mut self) -> Self {
+        self.phases.push(Staged::declare::<P>);
+        self
+    }
+
+    /// The name that `--game` selects and that recordings carry.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Checks the phases against each other and against `setup`, and makes a world at tick 0.
+    pub fn build(&self, setup: &Setup) -> Result<World, SetupError> {
+        let mut registry = Registry::default();
+        let needs = Needs { name: "world-core", ..Needs::default() };
+        builtin::declare(&mut Declare { registry: &mut registry, setup, needs });
+
+        let mut phases: Vec<Staged> = Vec::new();
+        for declare in &self.phases {
+            let phase =
+                declare(Declare { registry: &mut registry, setup, needs: Needs::default() });
+            if phases.iter().any(|earlier| earlier.needs.name == phase.needs.name) {
+                return Err(SetupError::RepeatedPhase(phase.needs.name));
+            }
+            phases.push(phase);
+        }
+        check_complete(&mut registry, setup)?;
+        stages::arrange(&mut phases, &registry)?;
+
+        registry.schema.game.clone_from(&self.name);
+        registry.schema.phases.extend(phases.iter().map(|phase| PhaseInfo {
+            name: phase.needs.name.into(),
+            version: phase.version,
+            stage: phase.stage,
+        }));
+        Ok(World::new(registry, phases, setup)?)
+    }
+}
+
+/// Everything that was used is defined, and everything that was given is used.
+fn check_complete(registry: &mut Registry, setup: &Setup) -> Result<(), SetupError> {
+    if let Some(error) = registry.error.take() {
+        return Err(error);
+    }
+    let mut components = registry.usage.iter().zip(&registry.schema.components);
+    if let Some((usage, info)) = components.find(|(usage, _)| usage.defined_by.is_none()) {
+        let component = info.name.clone();
+        return Err(SetupError::MissingComponent { phase: usage.first_user, component });
+    }
+    if let Some(table) = setup.settings.keys().find(|name| !registry.settings.contains_key(*name)) {
+        return Err(
+            SettingError::unknown(format!("rules.{table}"), registry.settings.keys()).into()
+        );
+    }
+    let declared = || registry.assets.iter().map(|asset| &asset.name);
+    match setup.assets.keys().find(|given| declared().all(|name| name != *given)) {
+        Some(name) => Err(SettingError::unknown(format!("assets.{name}"), declared()).into()),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,118 @@
+use super::{Fx, Rect, Vec2};
+
+/// A spatial index of points, cheap enough to build afresh in every tick.
+///
+/// Make it a phase's [`Output`](crate::Output): its memory is then reused, and later stages can
+/// query it. Results come in an order that depends only on what it was built from.
+#[derive(Clone, Debug)]
+pub struct Grid<T> {
+    bounds: Rect,
+    /// Cells are `2^shift` raw units wide.
+    shift: u32,
+    columns: usize,
+    /// Where each cell's items start, row by row, so that a row of cells is one slice.
+    starts: Vec<u32>,
+    items: Vec<(Vec2, T)>,
+    unsorted: Vec<(Vec2, T)>,
+}
+
+impl<T> Default for Grid<T> {
+    fn default() -> Self {
+        let (starts, items, unsorted) = Default::default();
+        Self { bounds: Rect::default(), shift: 0, columns: 0, starts, items, unsorted }
+    }
+}
+
+impl<T: Copy> Grid<T> {
+    /// Replaces the contents. Queries are quickest when `cell` is about their radius; cells widen
+    /// by themselves where few points lie far apart, so memory follows the number of points.
+    pub fn rebuild(&mut self, cell: Fx, points: impl IntoIterator<Item = (Vec2, T)>) {
+        self.clear();
+        self.unsorted.extend(points);
+        let Some(&(first, _)) = self.unsorted.first() else { return };
+        self.bounds = self.unsorted.iter().fold(Rect::at(first), |all, (at, _)| all.including(*at));
+        self.shift = cell.raw().max(2).ilog2();
+        let cells = loop {
+            let (last_column, last_row) = self.cell_of(self.bounds.max);
+            self.columns = last_column + 1;
+            match self.columns.checked_mul(last_row + 1) {
+                Some(cells) if cells <= 4 * self.unsorted.len() + 16 => break cells,
+                _ => self.shift += 1,
+            }
+        };
+
+        // A counting sort. Counts go two places on, so that placing leaves each start in place.
+        self.starts.resize(cells + 2, 0);
+        for position in 0..self.unsorted.len() {
+            let cell = self.index_of(self.unsorted[position].0);
+            self.starts[cell + 2] += 1;
+        }
+        for cell in 2..self.starts.len() {
+            self.starts[cell] += self.starts[cell - 1];
+        }
+        self.items.extend_from_slice(&self.unsorted);
+        for &point in &self.unsorted {
+            let cell = self.index_of(point.0);
+            self.items[self.starts[cell + 1] as usize] = point;
+            self.starts[cell + 1] += 1;
+        }
+    }
+
+    /// The points at most `radius` from `centre`.
+    pub fn near(&self, centre: Vec2, radius: Fx) -> impl Iterator<Item = (Vec2, T)> {
+        self.candidates(Rect::around(centre, radius))
+            .flatten()
+            .copied()
+            .filter(move |(at, _)| at.within(centre, radius))
+    }
+
+    /// The points inside `area`.
+    pub fn inside(&self, area: Rect) -> impl Iterator<Item = (Vec2, T)> {
+        self.candidates(area).flatten().copied().filter(move |(at, _)| area.contains(*at))
+    }
+
+    /// The point closest to `centre`, if one is within `radius`.
+    pub fn nearest(&self, centre: Vec2, radius: Fx) -> Option<(Vec2, T)> {
+        self.near(centre, radius).min_by_key(|(at, _)| (*at - centre).length_squared())
+    }
+
+    /// Runs of points that hold all those inside `area` and some around it.
+    pub fn candidates(&self, area: Rect) -> impl Iterator<Item = &[(Vec2, T)]> {
+        let (left, top) = self.cell_of(self.bounds.clamp(area.min));
+        let (right, bottom) = self.cell_of(self.bounds.clamp(area.max));
+        let any = !self.items.is_empty() && area.overlaps(self.bounds) && left <= right;
+        (top..if any { bottom + 1 } else { top }).map(move |row| {
+            let starts = &self.starts[row * self.columns..];
+            &self.items[starts[left] as usize..starts[right + 1] as usize]
+        })
+    }
+
+    /// The number of points.
+    pub fn len(&self) -> usize {
+        self.items.len()
+    }
+
+    /// Whether there are no points.
+    pub fn is_empty(&self) -> bool {
+        self.items.is_empty()
+    }
+
+    /// Removes every point and keeps the memory.
+    pub fn clear(&mut self) {
+        self.starts.clear();
+        self.items.clear();
+        self.unsorted.clear();
+    }
+
+    #[inline]
+    fn cell_of(&self, point: Vec2) -> (usize, usize) {
+        let along = |value: Fx, low: Fx| ((value.wide() - low.wide()) >> self.shift) as usize;
+        (along(point.x, self.bounds.min.x), along(point.y, self.bounds.min.y))
+    }
+
+    #[inline]
+    fn index_of(&self, point: Vec2) -> usize {
+        let (column, row) = self.cell_of(point);
+        row * self.columns + column
+    }
+}

@@ -1,0 +1,110 @@
+//! What a game's rules are written against.
+
+mod commit;
+mod declare;
+mod handles;
+mod inbox;
+pub(crate) mod registry;
+pub(crate) mod runner;
+pub(crate) mod stages;
+mod tick;
+
+pub use commit::{Commit, Spawned};
+pub use declare::{Declare, Declared};
+pub use handles::{Access, Commands, Event, Outside, Read, ResultOf, Write};
+pub(crate) use inbox::Inboxes;
+pub use inbox::Issued;
+pub use tick::{Span, Tick};
+
+use crate::{Entity, Grid, PlayerId, SavedState, View};
+
+/// Why a phase could not go on. Any error converts with `?`, and text with `.into()`.
+pub type Fault = Box<dyn std::error::Error + Send + Sync>;
+
+/// What a phase's steps return. An error, like a panic, fails the tick and stops the host.
+pub type Outcome = Result<(), Fault>;
+
+/// One part of a game's rules.
+///
+/// The struct holds what [`declare`](Self::declare) gave it: handles, settings and parsed assets.
+/// It never changes afterwards. Whatever must last from one tick to the next is a component.
+pub trait Phase: Send + Sync + Sized + 'static {
+    /// The stable name, in recordings, metrics and messages.
+    const NAME: &'static str;
+
+    /// Raise it when the rules change, so that a recording names the rules that it needs.
+    const VERSION: u32 = 1;
+
+    /// What [`compute`](Self::compute) hands to [`commit`](Self::commit) and to later stages.
+    type Output: Output;
+
+    /// States what this phase defines, reads, writes and runs after.
+    fn declare(d: &mut Declare<'_>) -> Self;
+
+    /// Works out what should happen. It may run beside the other computes of its stage, and all
+    /// of them see the same world. `output` starts empty.
+    fn compute(&self, tick: &Tick<'_>, world: &View, output: &mut Self::Output) -> Outcome;
+
+    /// Makes it happen, once every compute of the stage has succeeded. A
+    /// [`split`](Declare::split) phase commits once for each span, in entity-key order.
+    fn commit(&self, _output: &Self::Output, _world: &mut Commit<'_>) -> Outcome {
+        Ok(())
+    }
+
+    /// Fills a new world before its first tick. It also runs when a rules update adds this phase
+    /// to a saved world. Events emitted here reach nobody.
+    fn setup(&self, _world: &mut Commit<'_>) -> Outcome {
+        Ok(())
+    }
+
+    /// Carries over a world that `from_version` of this phase saved. Values have already been
+    /// copied by name with added fields defaulted; one that no longer fits its type is left at
+    /// its default for this hook to set from `old`.
+    fn migrate(&self, _from_version: u32, _old: &SavedState, _world: &mut Commit<'_>) -> Outcome {
+        Ok(())
+    }
+
+    /// Whether `viewer` must not be sent an entity in their area of interest, such as one behind
+    /// a wall. It is asked only of a phase that declared [`Declare::hides_entities`], and never
+    /// about the viewer's own entities or their group's.
+    fn hides(&self, _world: &View, _viewer: PlayerId, _entity: Entity) -> bool {
+        false
+    }
+}
+
+/// A phase's typed result. It is emptied before each compute instead of being built anew, so that
+/// a steady tick allocates nothing. A tuple of outputs is an output.
+pub trait Output: Default + Send + Sync + 'static {
+    /// Forgets everything of the last tick, keeping only memory.
+    fn clear(&mut self);
+}
+
+impl<T: Send + Sync + 'static> Output for Vec<T> {
+    fn clear(&mut self) {
+        Vec::clear(self);
+    }
+}
+
+impl<T: Send + Sync + 'static> Output for Option<T> {
+    fn clear(&mut self) {
+        *self = None;
+    }
+}
+
+impl<T: Copy + Send + Sync + 'static> Output for Grid<T> {
+    fn clear(&mut self) {
+        Grid::clear(self);
+    }
+}
+
+macro_rules! tuple_outputs {
+    ($(($($part:ident $position:tt),*))*) => {$(
+        impl<$($part: Output),*> Output for ($($part,)*) {
+            fn clear(&mut self) {
+                $(self.$position.clear();)*
+            }
+        }
+    )*};
+}
+
+tuple_outputs!(() (A 0, B 1) (A 0, B 1, C 2) (A 0, B 1, C 2, D 3));

@@ -1,0 +1,117 @@
+//! A phase of any type, with the results that it reuses from tick to tick.
+
+use std::{
+    any::Any,
+    panic::{AssertUnwindSafe, catch_unwind},
+};
+
+use super::{Commit, Declare, Outcome, Output, Phase, Span, Tick, registry::Needs};
+use crate::{Entity, PhaseTime, PlayerId, Random, SavedState, TickError, View, Workers};
+
+pub(crate) trait Runner: Any + Send + Sync {
+    fn compute(&mut self, tick: &Tick<'_>, world: &View, workers: &Workers);
+    /// Why the last compute failed: the first span's reason, whichever thread got there first.
+    fn take_fault(&mut self) -> Result<(), String>;
+    fn commit(&self, world: &mut Commit<'_>) -> Outcome;
+    fn setup(&self, world: &mut Commit<'_>) -> Outcome;
+    fn migrate(&self, from_version: u32, old: &SavedState, world: &mut Commit<'_>) -> Outcome;
+    fn hides(&self, world: &View, viewer: PlayerId, entity: Entity) -> bool;
+}
+
+/// A phase in its place in the tick.
+pub(crate) struct Staged {
+    pub runner: Box<dyn Runner>,
+    pub needs: Needs,
+    pub version: u32,
+    pub stage: u32,
+    pub random: Random,
+    pub time: PhaseTime,
+}
+
+impl Staged {
+    pub fn declare<P: Phase>(mut d: Declare<'_>) -> Self {
+        d.needs.name = P::NAME;
+        let phase = P::declare(&mut d);
+        let name_hash = xxhash_rust::xxh3::xxh3_64(P::NAME.as_bytes());
+        Self {
+            runner: Box::new(Running { phase, split: d.needs.split, spans: Vec::new(), used: 0 }),
+            needs: d.needs,
+            version: P::VERSION,
+            stage: 0,
+            random: Random::new(d.setup.seed).fork(name_hash),
+            time: PhaseTime::default(),
+        }
+    }
+
+    pub fn error(&self, tick: u64, cause: String) -> TickError {
+        TickError { tick, phase: self.needs.name.into(), cause }
+    }
+}
+
+pub(crate) struct Running<P: Phase> {
+    phase: P,
+    pub split: bool,
+    spans: Vec<SpanResult<P::Output>>,
+    /// How many of `spans` belong to this tick: a rewind can shrink the world.
+    used: usize,
+}
+
+#[derive(Default)]
+struct SpanResult<T> {
+    output: T,
+    fault: Option<String>,
+}
+
+impl<P: Phase> Running<P> {
+    pub fn outputs(&self) -> impl Iterator<Item = &P::Output> + Clone {
+        self.spans[..self.used].iter().map(|span| &span.output)
+    }
+}
+
+impl<P: Phase> Runner for Running<P> {
+    fn compute(&mut self, tick: &Tick<'_>, world: &View, workers: &Workers) {
+        self.used = if self.split { world.index_end().div_ceil(Span::ENTITIES) } else { 1 };
+        self.spans.resize_with(self.spans.len().max(self.used), SpanResult::default);
+        workers.for_each(world.entity_count(), &mut self.spans[..self.used], |number, result| {
+            let span = if self.split { Span::numbered(number) } else { Span::WHOLE };
+            let outcome = guarded(|| {
+                result.output.clear();
+                self.phase.compute(&Tick { span, ..tick.clone() }, world, &mut result.output)
+            });
+            result.fault = outcome.err();
+        });
+    }
+
+    fn take_fault(&mut self) -> Result<(), String> {
+        self.spans[..self.used].iter_mut().find_map(|span| span.fault.take()).map_or(Ok(()), Err)
+    }
+
+    fn commit(&self, world: &mut Commit<'_>) -> Outcome {
+        self.outputs().try_for_each(|output| self.phase.commit(output, world))
+    }
+
+    fn setup(&self, world: &mut Commit<'_>) -> Outcome {
+        self.phase.setup(world)
+    }
+
+    fn migrate(&self, from_version: u32, old: &SavedState, world: &mut Commit<'_>) -> Outcome {
+        self.phase.migrate(from_version, old, world)
+    }
+
+    fn hides(&self, world: &View, viewer: PlayerId, entity: Entity) -> bool {
+        self.phase.hides(world, viewer, entity)
+    }
+}
+
+/// Runs a game's code, and turns its error or panic into words. Nothing that it left half done
+/// is used again: the world stops at a failed tick.
+pub(crate) fn guarded<T>(work: impl FnOnce() -> Result<T, super::Fault>) -> Result<T, String> {
+    match catch_unwind(AssertUnwindSafe(work)) {
+        Ok(outcome) => outcome.map_err(|fault| fault.to_string()),
+        Err(panic) => {
+            let text = panic.downcast_ref::<String>().map(String::as_str);
+            let text = text.or_else(|| panic.downcast_ref::<&str>().copied());
+            Err(format!("panicked: {}", text.unwrap_or("no message")))
+        }
+    }
+}

@@ -1,0 +1,167 @@
+use std::any::Any;
+
+use super::Bits;
+use crate::{Data, DecodeError, Fx, Reader, Rect, Vec2};
+
+/// A component that gives its entity a size, so that it is in view when any part of it is.
+/// `at` is the entity's position.
+pub trait Extent {
+    /// A box that holds every part.
+    fn bounds(&self, at: Vec2) -> Rect;
+
+    /// Whether any part is within `radius` of `centre`.
+    fn touches(&self, at: Vec2, centre: Vec2, radius: Fx) -> bool;
+}
+
+/// One component of all entities, by entity index, for code that does not know its type.
+pub trait Rows: Any + Send + Sync {
+    /// The entities that have it.
+    fn present(&self) -> &Bits;
+
+    /// The entities whose value may have changed, come or gone since
+    /// [`World::forget_touched`](crate::World::forget_touched).
+    fn touched(&self) -> &Bits;
+
+    /// Appends the canonical bytes of a [`present`](Self::present) entity's value.
+    fn save_row(&self, index: usize, out: &mut Vec<u8>);
+
+    /// Whether the component was declared as an [`Extent`].
+    fn is_extent(&self) -> bool;
+
+    /// The entity's value as an [`Extent`], if it has one and was declared so.
+    fn extent(&self, index: usize) -> Option<&dyn Extent>;
+}
+
+/// What the world itself does to a column of any type.
+pub(crate) trait AnyColumn: Rows {
+    fn insert_default(&mut self, index: usize);
+    fn remove(&mut self, index: usize);
+    fn check_row(&self, reader: &mut Reader<'_>) -> Result<(), DecodeError>;
+    fn load_row(&mut self, index: usize, reader: &mut Reader<'_>) -> Result<(), DecodeError>;
+    fn save_default(&self, out: &mut Vec<u8>);
+    fn save(&self, out: &mut Vec<u8>);
+    fn load(&mut self, bytes: &[u8], alive: &Bits) -> Result<(), DecodeError>;
+    fn clear(&mut self);
+    /// Whether anything may have changed since this was last asked.
+    fn take_unsaved(&mut self) -> bool;
+    fn forget_touched(&mut self);
+}
+
+#[derive(Default)]
+pub(crate) struct Column<T> {
+    pub rows: Vec<T>,
+    pub present: Bits,
+    pub as_extent: Option<fn(&T) -> &dyn Extent>,
+    touched: Bits,
+    saved: bool,
+}
+
+impl<T: Data> Column<T> {
+    #[inline]
+    pub fn get(&self, index: usize) -> Option<&T> {
+        self.rows.get(index).filter(|_| self.present.contains(index))
+    }
+
+    #[inline]
+    pub fn get_mut(&mut self, index: usize) -> Option<&mut T> {
+        self.present.contains(index).then(|| self.touch(index))
+    }
+
+    #[inline]
+    pub fn insert(&mut self, index: usize, value: T) {
+        if index >= self.rows.len() {
+            self.rows.resize_with(index + 1, T::default);
+        }
+        self.present.insert(index);
+        *self.touch(index) = value;
+    }
+
+    #[inline]
+    fn touch(&mut self, index: usize) -> &mut T {
+        self.touched.insert(index);
+        self.saved = false;
+        &mut self.rows[index]
+    }
+}
+
+impl<T: Data> Rows for Column<T> {
+    fn present(&self) -> &Bits {
+        &self.present
+    }
+
+    fn touched(&self) -> &Bits {
+        &self.touched
+    }
+
+    fn save_row(&self, index: usize, out: &mut Vec<u8>) {
+        self.rows[index].save(out);
+    }
+
+    fn is_extent(&self) -> bool {
+        self.as_extent.is_some()
+    }
+
+    fn extent(&self, index: usize) -> Option<&dyn Extent> {
+        Some(self.as_extent?(self.get(index)?))
+    }
+}
+
+impl<T: Data> AnyColumn for Column<T> {
+    fn insert_default(&mut self, index: usize) {
+        self.insert(index, T::default());
+    }
+
+    fn remove(&mut self, index: usize) {
+        if let Some(value) = self.get_mut(index) {
+            *value = T::default();
+            self.present.remove(index);
+        }
+    }
+
+    fn check_row(&self, reader: &mut Reader<'_>) -> Result<(), DecodeError> {
+        T::load(reader).map(drop)
+    }
+
+    fn load_row(&mut self, index: usize, reader: &mut Reader<'_>) -> Result<(), DecodeError> {
+        T::load(reader).map(|value| self.insert(index, value))
+    }
+
+    fn save_default(&self, out: &mut Vec<u8>) {
+        T::default().save(out);
+    }
+
+    fn save(&self, out: &mut Vec<u8>) {
+        self.present.save(out);
+        self.present.iter().for_each(|index| self.rows[index].save(out));
+    }
+
+    fn load(&mut self, bytes: &[u8], alive: &Bits) -> Result<(), DecodeError> {
+        self.clear();
+        let mut reader = Reader::new(bytes);
+        self.present.load(&mut reader)?;
+        self.touched.insert_all(&self.present);
+        for index in self.present.iter() {
+            if !alive.contains(index) {
+                return Err(DecodeError::OutOfRange);
+            }
+            self.rows.resize_with(index, T::default);
+            self.rows.push(T::load(&mut reader)?);
+        }
+        reader.finish()
+    }
+
+    fn clear(&mut self) {
+        self.touched.insert_all(&self.present);
+        self.present.clear();
+        self.rows.clear();
+        self.saved = false;
+    }
+
+    fn take_unsaved(&mut self) -> bool {
+        !std::mem::replace(&mut self.saved, true)
+    }
+
+    fn forget_touched(&mut self) {
+        self.touched.clear();
+    }
+}

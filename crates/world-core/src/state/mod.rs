@@ -1,0 +1,12 @@
+//! Entities and their components.
+
+mod bits;
+mod column;
+mod entities;
+mod view;
+
+pub use bits::Bits;
+pub(crate) use column::{AnyColumn, Column};
+pub use column::{Extent, Rows};
+pub(crate) use entities::Entities;
+pub use view::View;

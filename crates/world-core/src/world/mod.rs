@@ -1,0 +1,203 @@
+//! A running game: its state, its phases and one tick.
+
+mod admit;
+mod asset;
+mod migrate;
+mod saved;
+mod sections;
+mod step;
+
+use std::{any::Any, ops::Deref, panic::resume_unwind, time::Duration};
+
+pub use asset::Asset;
+pub use saved::{RestoreError, SavedState};
+pub use sections::Checksums;
+
+use crate::{
+    Commit, Entity, Home, Named, Outcome, PlayerId, Read, Rows, Schema, SettingValues, Setup,
+    TickOutput, View,
+    phase::{
+        Inboxes,
+        registry::Registry,
+        runner::{Runner, Staged, guarded},
+    },
+    state::Column,
+};
+
+/// A game's state together with its rules. It reads like a [`View`].
+pub struct World {
+    view: View,
+    phases: Vec<Staged>,
+    schema: Schema,
+    /// The columns that hold held input, in wire order.
+    held: Vec<usize>,
+    /// The phase that defines each component.
+    definers: Vec<&'static str>,
+    decides_joins: bool,
+    inboxes: Inboxes,
+    /// Everyone who leaves in this tick, applicants too.
+    leaving: Vec<PlayerId>,
+    sections: sections::Sections,
+    seed: u64,
+    tick_rate_hz: u32,
+    settings: SettingValues,
+    shared_settings: SettingValues,
+    assets: Vec<Asset>,
+}
+
+/// A phase returned an error or panicked. The world is then half changed and must not go on.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("tick {tick} failed in phase `{phase}`: {cause}")]
+pub struct TickError {
+    /// The tick.
+    pub tick: u64,
+    /// The phase's name, or `input` for input that does not fit the schema.
+    pub phase: String,
+    /// Its error or panic message.
+    pub cause: String,
+}
+
+/// The time that one phase has taken in all, if the [`Workers`](crate::Workers) are timed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct PhaseTime {
+    /// In compute.
+    pub compute: Duration,
+    /// In commit.
+    pub commit: Duration,
+}
+
+impl World {
+    pub(crate) fn new(
+        registry: Registry,
+        phases: Vec<Staged>,
+        setup: &Setup,
+    ) -> Result<Self, TickError> {
+        let mut world = Self {
+            sections: sections::Sections::new(registry.columns.len()),
+            view: View::new(registry.columns),
+            phases,
+            schema: registry.schema,
+            held: registry.held,
+            definers: registry.usage.iter().flat_map(|usage| usage.defined_by).collect(),
+            decides_joins: registry.decides_joins,
+            inboxes: registry.inboxes,
+            leaving: Vec::new(),
+            seed: setup.seed,
+            tick_rate_hz: setup.tick_rate_hz,
+            settings: registry.settings,
+            shared_settings: registry.shared_settings,
+            assets: registry.assets,
+        };
+        world.give_defaults(Home::World, Entity::WORLD);
+        for phase in 0..world.phases.len() {
+            world.run_hook(phase, |runner, commit| runner.setup(commit))?;
+        }
+        Ok(world)
+    }
+
+    /// What the phases declared.
+    pub fn schema(&self) -> &Schema {
+        &self.schema
+    }
+
+    /// Ticks in a second.
+    pub fn tick_rate_hz(&self) -> u32 {
+        self.tick_rate_hz
+    }
+
+    /// Every setting in force, defaults too.
+    pub fn settings(&self) -> &SettingValues {
+        &self.settings
+    }
+
+    /// The settings that clients get.
+    pub fn shared_settings(&self) -> &SettingValues {
+        &self.shared_settings
+    }
+
+    /// Every asset in force.
+    pub fn assets(&self) -> &[Asset] {
+        &self.assets
+    }
+
+    /// What builds this world again, even if the defaults change.
+    pub fn setup(&self) -> Setup {
+        Setup {
+            seed: self.seed,
+            tick_rate_hz: self.tick_rate_hz,
+            settings: self.settings.clone(),
+            assets: self.assets.iter().map(|one| (one.name.clone(), one.bytes.to_vec())).collect(),
+        }
+    }
+
+    /// A handle to a component, for tests and tools that look on from outside.
+    pub fn handle<T: Named>(&self) -> Option<Read<T>> {
+        let mut columns = self.view.columns.iter().map(|column| &**column as &dyn Any);
+        columns.position(<dyn Any>::is::<Column<T>>).map(Read::new)
+    }
+
+    /// The component at this position of the schema.
+    pub fn rows(&self, component: usize) -> &dyn Rows {
+        self.view.rows(component)
+    }
+
+    /// Starts every [`Rows::touched`] afresh. Whoever replicates the world calls it.
+    pub fn forget_touched(&mut self) {
+        self.view.columns.iter_mut().for_each(|column| column.forget_touched());
+    }
+
+    /// Whether any phase hides entities at all.
+    pub fn may_hide(&self) -> bool {
+        self.phases.iter().any(|phase| phase.needs.hides)
+    }
+
+    /// Whether a phase hides `entity` from `viewer`.
+    ///
+    /// # Panics
+    /// If a phase does, with a [`TickError`] that names it as the payload.
+    pub fn hides(&self, viewer: PlayerId, entity: Entity) -> bool {
+        self.phases.iter().filter(|phase| phase.needs.hides).any(|phase| {
+            guarded(|| Ok(phase.runner.hides(&self.view, viewer, entity)))
+                .unwrap_or_else(|cause| resume_unwind(Box::new(phase.error(self.tick(), cause))))
+        })
+    }
+
+    /// The time taken by each of the schema's phases.
+    pub fn phase_times(&self) -> impl Iterator<Item = PhaseTime> {
+        self.phases.iter().map(|phase| phase.time)
+    }
+
+    /// Sets the tick counter, to test what happens after years of uptime.
+    pub fn skip_to(&mut self, tick: u64) {
+        self.view.tick = tick;
+    }
+
+    /// Gives `entity` each component of `home` that it lacks.
+    fn give_defaults(&mut self, home: Home, entity: Entity) {
+        for (info, column) in self.schema.components.iter().zip(&mut self.view.columns) {
+            if info.home == home && !column.present().contains(entity.index as usize) {
+                column.insert_default(entity.index as usize);
+            }
+        }
+    }
+
+    /// Lets one phase change the world outside a tick.
+    fn run_hook(
+        &mut self,
+        phase: usize,
+        hook: impl FnOnce(&dyn Runner, &mut Commit<'_>) -> Outcome,
+    ) -> Result<(), TickError> {
+        let (phase, tick) = (&self.phases[phase], self.view.tick);
+        let (output, random) = (&mut TickOutput::default(), phase.random.fork(!tick));
+        guarded(|| hook(&*phase.runner, &mut Commit { view: &mut self.view, output, random }))
+            .map_err(|cause| phase.error(tick, cause))
+    }
+}
+
+impl Deref for World {
+    type Target = View;
+
+    fn deref(&self) -> &View {
+        &self.view
+    }
+}

@@ -1,0 +1,135 @@
+//! The canonical bytes of the state, and the checksums over them.
+//!
+//! Saved state is the tick (`u64`), then each section behind its varint length: first the
+//! entities, then each component in schema order.
+
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+use super::{RestoreError, World};
+use crate::{Data, DecodeError, Reader, Schema, Workers, builtin::PLAYER, put_blob};
+
+/// XXH3 hashes of the whole state after one tick, in sections, so that a difference has a name.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Checksums {
+    /// The tick.
+    pub tick: u64,
+    /// One for the entities, then one for each component in schema order.
+    pub sections: Vec<u64>,
+}
+
+impl Checksums {
+    /// One number for the tick and all sections.
+    pub fn total(&self) -> u64 {
+        let chain = |seed, section: &u64| xxh3_64_with_seed(&section.to_le_bytes(), seed);
+        self.sections.iter().fold(self.tick, chain)
+    }
+
+    /// The position of the first section that differs.
+    pub fn first_difference(&self, other: &Self) -> Option<usize> {
+        let count = self.sections.len().max(other.sections.len());
+        (0..count).find(|&section| self.sections.get(section) != other.sections.get(section))
+    }
+
+    /// What the section at this position covers.
+    pub fn section_name(schema: &Schema, section: usize) -> &str {
+        let Some(component) = section.checked_sub(1) else { return "entities" };
+        schema.components.get(component).map_or("unknown", |info| &info.name)
+    }
+}
+
+/// Each section as it was last saved. One that no commit has touched is not saved again.
+pub(super) struct Sections {
+    cached: Vec<Section>,
+    checksums: Checksums,
+}
+
+#[derive(Clone, Default)]
+struct Section {
+    bytes: Vec<u8>,
+    hash: u64,
+    stale: bool,
+}
+
+impl Sections {
+    pub fn new(components: usize) -> Self {
+        Self { cached: vec![Section::default(); components + 1], checksums: Checksums::default() }
+    }
+}
+
+impl World {
+    /// The checksums of the state as it is now.
+    pub fn checksums(&mut self, workers: &Workers) -> &Checksums {
+        let (view, Sections { cached, checksums }) = (&mut self.view, &mut self.sections);
+        cached[0].stale = std::mem::take(&mut view.entities.unsaved);
+        for (section, column) in cached[1..].iter_mut().zip(&mut view.columns) {
+            section.stale = column.take_unsaved();
+        }
+        let view = &*view;
+        workers.for_each(view.entity_count(), cached, |position, section| {
+            if section.stale {
+                section.bytes.clear();
+                match position.checked_sub(1) {
+                    None => view.entities.save(&mut section.bytes),
+                    Some(component) => view.columns[component].save(&mut section.bytes),
+                }
+                section.hash = xxh3_64(&section.bytes);
+            }
+        });
+        checksums.tick = view.tick;
+        checksums.sections.clear();
+        checksums.sections.extend(cached.iter().map(|section| section.hash));
+        checksums
+    }
+
+    /// Replaces `out` with the whole state. Right after [`checksums`](Self::checksums) this is
+    /// only a copy.
+    pub fn save(&mut self, out: &mut Vec<u8>) {
+        self.checksums(&Workers::default());
+        out.clear();
+        self.view.tick.save(out);
+        self.sections.cached.iter().for_each(|section| put_blob(out, &section.bytes));
+    }
+
+    /// Goes back to what a world with the same schema [`save`](Self::save)d. After an error the
+    /// world must not be used.
+    pub fn restore(&mut self, saved: &[u8]) -> Result<(), RestoreError> {
+        let view = &mut self.view;
+        view.tick = for_each_section(&self.schema, saved, |component, bytes| match component {
+            None => view.entities.load(bytes),
+            Some(component) => view.columns[component].load(bytes, &view.entities.alive),
+        })?;
+        self.seat_players()
+    }
+
+    /// Derives the seats from the `Player` column.
+    pub(super) fn seat_players(&mut self) -> Result<(), RestoreError> {
+        self.view.records.clear();
+        for index in 0..self.view.index_end() {
+            let Some(record) = self.view.entity_at(index) else { continue };
+            let Some(id) = self.view.get(PLAYER, record).map(|player| player.id) else { continue };
+            if id.index >= Self::SEATS_MAX {
+                let cause = DecodeError::OutOfRange;
+                return Err(RestoreError::Damaged { section: "player".into(), cause });
+            }
+            self.view.seat(id, record);
+        }
+        Ok(())
+    }
+}
+
+/// Hands `read` the entities (`None`) and then each component's bytes, and returns the tick.
+pub(super) fn for_each_section(
+    schema: &Schema,
+    saved: &[u8],
+    mut read: impl FnMut(Option<usize>, &[u8]) -> Result<(), DecodeError>,
+) -> Result<u64, RestoreError> {
+    let damaged = |section: &str, cause| RestoreError::Damaged { section: section.into(), cause };
+    let mut reader = Reader::new(saved);
+    let tick = u64::load(&mut reader).map_err(|cause| damaged("tick", cause))?;
+    for section in 0..=schema.components.len() {
+        let outcome = reader.blob().and_then(|bytes| read(section.checked_sub(1), bytes));
+        outcome.map_err(|cause| damaged(Checksums::section_name(schema, section), cause))?;
+    }
+    reader.finish().map_err(|cause| damaged("end", cause))?;
+    Ok(tick)
+}
