@@ -1,10 +1,12 @@
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+
 use crate::View;
 
 /// Names an entity. An index is used again after a despawn, with a higher generation, so a stale
 /// key finds nothing. Keys sort by index: that is the order of all iteration.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Entity {
     /// Its place in the world's tables.
     pub index: u32,
@@ -19,7 +21,7 @@ impl Entity {
 
 /// Names a player from joining to leaving. Unlike an entity key it is given out before the tick,
 /// so no rewind can change it.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct PlayerId {
     /// The player's seat.
     pub index: u32,
