@@ -1,0 +1,228 @@
+//! What a host sends.
+
+use world_core::{DecodeError, Reader, put_varint};
+
+use crate::{
+    Close, ProtocolError, ReplayStatus, Welcome,
+    numbers::{age, aged, counter, optional, put_optional, rest, unzigzag, zigzag},
+    welcome::{read_json, write_json},
+};
+
+pub(crate) const CLOSE: u8 = 128;
+pub(crate) const WELCOME: u8 = 129;
+const SNAPSHOT: u8 = 130;
+const EVENT: u8 = 131;
+const COMMAND_REFUSED: u8 = 132;
+const PONG: u8 = 133;
+const TIMELINE_MOVED: u8 = 134;
+const REPLAY_STATUS: u8 = 135;
+
+/// A message from a host to one client.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum HostMessage<'a> {
+    /// The last message: why the connection ends.
+    Close(Close<'a>),
+    /// The first message to a client that is let in.
+    Welcome(Box<Welcome>),
+    /// What changed in the client's view.
+    Snapshot(Snapshot<'a>),
+    /// A durable event of the game.
+    Event(Event<'a>),
+    /// A command had no effect. It is durable, and numbered among the events.
+    CommandRefused(CommandRefused<'a>),
+    /// The answer to a ping.
+    Pong(Pong),
+    /// Ticks no longer keep to the old timeline: the client must set its clock again.
+    TimelineMoved {
+        /// The last tick that has run.
+        tick: u64,
+    },
+    /// Where a replay stands.
+    ReplayStatus(ReplayStatus),
+}
+
+/// What a transport that can lose messages owes one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Delivery {
+    /// It must arrive, in order.
+    Reliable,
+    /// It may be lost: a later one takes its place.
+    Droppable,
+}
+
+/// The state of one tick, as far as one client sees it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Snapshot<'a> {
+    /// The tick after which it was taken.
+    pub tick: u64,
+    /// The tick of the snapshot that it builds on; otherwise it builds on an empty view.
+    pub base: Option<u64>,
+    /// What became of the client's input.
+    pub receipt: Receipt,
+    /// The changes to the view.
+    pub delta: &'a [u8],
+}
+
+/// How much of a client's input a snapshot reflects.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Receipt {
+    /// The sequence number of the last held input that was applied; 0 before the first.
+    pub held_sequence: u64,
+    /// The tick in which it was applied; 0 before the first.
+    pub held_tick: u64,
+    /// How long before its tick's seal the newest timed input arrived; negative if it was late.
+    /// Absent if none arrived since the last snapshot, or if the host was behind.
+    pub margin_us: Option<i32>,
+    /// The sequence number of the last command that was applied; 0 before the first.
+    pub command_sequence: u64,
+}
+
+/// A durable event.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Event<'a> {
+    /// Counts the durable messages of a seat, from 0.
+    pub number: u64,
+    /// The tick that emitted it.
+    pub tick: u64,
+    /// Its position in the schema's events.
+    pub kind: u16,
+    /// Its canonical bytes.
+    pub bytes: &'a [u8],
+}
+
+/// Why a command had no effect.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct CommandRefused<'a> {
+    /// Counts the durable messages of a seat, from 0.
+    pub number: u64,
+    /// The tick that refused it.
+    pub tick: u64,
+    /// The command's sequence number.
+    pub sequence: u64,
+    /// The reason, for a person.
+    pub reason: &'a str,
+}
+
+/// The host's clock at the moment it answered a ping.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Pong {
+    /// The ping's id.
+    pub id: u32,
+    /// The last tick that has run.
+    pub tick: u64,
+    /// The time until input for the next tick is sealed; negative while the host is behind.
+    pub until_seal_us: i64,
+    /// The time that the ping spent in the host, which is no part of the round trip.
+    pub waited_us: u32,
+}
+
+impl<'a> HostMessage<'a> {
+    /// Reads one whole message.
+    #[inline]
+    pub fn decode(bytes: &'a [u8]) -> Result<Self, ProtocolError> {
+        let reader = &mut Reader::new(bytes);
+        let message = match reader.byte()? {
+            CLOSE => Self::Close(Close::read(reader)?),
+            WELCOME => Self::Welcome(read_json(rest(reader))?),
+            SNAPSHOT => Self::Snapshot(Snapshot::read(reader)?),
+            EVENT => Self::Event(Event {
+                number: counter(reader)?,
+                tick: counter(reader)?,
+                kind: reader.varint()?,
+                bytes: rest(reader),
+            }),
+            COMMAND_REFUSED => Self::CommandRefused(CommandRefused {
+                number: counter(reader)?,
+                tick: counter(reader)?,
+                sequence: counter(reader)?,
+                reason: reader.text()?,
+            }),
+            PONG => Self::Pong(Pong {
+                id: reader.varint()?,
+                tick: counter(reader)?,
+                until_seal_us: unzigzag(reader.varint()?),
+                waited_us: reader.varint()?,
+            }),
+            TIMELINE_MOVED => Self::TimelineMoved { tick: counter(reader)? },
+            REPLAY_STATUS => Self::ReplayStatus(read_json(rest(reader))?),
+            kind => return Err(ProtocolError::UnknownKind(kind)),
+        };
+        reader.finish()?;
+        Ok(message)
+    }
+
+    /// Appends the message, without a length prefix.
+    pub fn encode(&self, out: &mut Vec<u8>) {
+        let mut begin = |kind: u8, numbers: &[u64]| {
+            out.push(kind);
+            numbers.iter().for_each(|&number| put_varint(out, number));
+        };
+        match *self {
+            Self::Close(close) => close.encode(out),
+            Self::Welcome(ref welcome) => welcome.encode(out),
+            Self::Snapshot(snapshot) => snapshot.encode(out),
+            Self::Event(Event { number, tick, kind, bytes }) => {
+                begin(EVENT, &[number, tick, kind.into()]);
+                out.extend_from_slice(bytes);
+            }
+            Self::CommandRefused(CommandRefused { number, tick, sequence, reason }) => {
+                begin(COMMAND_REFUSED, &[number, tick, sequence, reason.len() as u64]);
+                out.extend_from_slice(reason.as_bytes());
+            }
+            Self::Pong(Pong { id, tick, until_seal_us, waited_us }) => {
+                begin(PONG, &[id.into(), tick, zigzag(until_seal_us), waited_us.into()]);
+            }
+            Self::TimelineMoved { tick } => begin(TIMELINE_MOVED, &[tick]),
+            Self::ReplayStatus(ref status) => write_json(REPLAY_STATUS, status, out),
+        }
+    }
+
+    /// The message in a buffer of its own.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        self.encode(&mut bytes);
+        bytes
+    }
+
+    /// Whether a transport may lose it. A client that misses a snapshot asks for a resync.
+    pub fn delivery(&self) -> Delivery {
+        match self {
+            Self::Snapshot(_) | Self::Pong(_) => Delivery::Droppable,
+            _ => Delivery::Reliable,
+        }
+    }
+}
+
+impl<'a> Snapshot<'a> {
+    /// Appends the message. The delta comes last and has no length, so more of it may follow.
+    #[inline]
+    pub fn encode(&self, out: &mut Vec<u8>) {
+        let Self { tick, base, receipt, delta } = *self;
+        out.push(SNAPSHOT);
+        put_varint(out, tick);
+        put_optional(out, base.map(|base| age(tick, base)));
+        put_varint(out, receipt.held_sequence);
+        put_optional(out, (receipt.held_tick != 0).then(|| age(tick, receipt.held_tick)));
+        put_optional(out, receipt.margin_us.map(|margin| zigzag(margin.into())));
+        put_varint(out, receipt.command_sequence);
+        out.extend_from_slice(delta);
+    }
+
+    #[inline]
+    fn read(reader: &mut Reader<'a>) -> Result<Self, DecodeError> {
+        let tick = counter(reader)?;
+        let earlier = |age: Option<u64>| age.map(|age| aged(tick, age)).transpose();
+        let margin = |folded| i32::try_from(unzigzag(folded)).map_err(|_| DecodeError::OutOfRange);
+        Ok(Self {
+            tick,
+            base: earlier(optional(reader)?)?,
+            receipt: Receipt {
+                held_sequence: counter(reader)?,
+                held_tick: earlier(optional(reader)?)?.unwrap_or(0),
+                margin_us: optional(reader)?.map(margin).transpose()?,
+                command_sequence: counter(reader)?,
+            },
+            delta: rest(reader),
+        })
+    }
+}

@@ -1,0 +1,35 @@
+//! The messages between a host and its clients, as `docs/protocol.md` describes them.
+//!
+//! Messages borrow from the bytes they were read from and are appended to the caller's buffer,
+//! so the frequent ones never allocate. No bytes make a decoder panic.
+//!
+//! ```
+//! use world_protocol::{Acks, ClientMessage, Input};
+//!
+//! let input = Input { sequence: 7, target: Some(120), acks: Acks::default(), held: &[1, 0] };
+//! let bytes = ClientMessage::Input(input).to_bytes();
+//! assert_eq!(bytes, [2, 7, 121, 0, 0, 1, 0]);
+//! assert_eq!(ClientMessage::decode(&bytes)?, ClientMessage::Input(input));
+//! # Ok::<(), world_protocol::ProtocolError>(())
+//! ```
+
+mod client;
+mod close;
+mod error;
+mod frame;
+mod hello;
+mod host;
+mod numbers;
+mod welcome;
+
+pub use client::{Acks, ClientMessage, Command, Input, Moment, ReplayControl};
+pub use close::{Close, CloseReason};
+pub use error::ProtocolError;
+pub use frame::{MAGIC, put_frame, split_frame};
+pub use hello::{Hello, NAME_CHARS_MAX, Resume, ResumeToken, Role, TOKEN_BYTES_MAX};
+pub use host::{CommandRefused, Delivery, Event, HostMessage, Pong, Receipt, Snapshot};
+pub use numbers::COUNTER_MAX;
+pub use welcome::{ReplayPlayer, ReplayStatus, Welcome};
+
+/// The version of the protocol. A host refuses any other, in words.
+pub const VERSION: u32 = 1;

@@ -1,0 +1,100 @@
+//! The messages that are rare and rich enough to travel as JSON.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use world_core::{Fx, PlayerId, Schema, SettingValues, World};
+
+use crate::{ProtocolError, ResumeToken, VERSION, host::WELCOME};
+
+/// All that a client needs to decode and predict a game.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Welcome {
+    /// The host's [`VERSION`].
+    pub version: u32,
+    /// The game's name, components and messages.
+    pub schema: Schema,
+    /// The settings that the game shares with clients.
+    pub settings: SettingValues,
+    /// The SHA-256 of each asset in hex, by name. `GET /assets/HASH` fetches one.
+    pub assets: BTreeMap<String, String>,
+    /// Ticks in a second.
+    pub tick_rate_hz: u32,
+    /// Snapshots in a second, unless the host is thinning them.
+    pub snapshot_rate_hz: u32,
+    /// How often a second the client should send input or acknowledgements.
+    pub input_rate_hz: u32,
+    /// The last tick that has run.
+    pub tick: u64,
+    /// Who the client is; a spectator is nobody.
+    pub player: Option<PlayerId>,
+    /// What takes this seat again after a lost connection.
+    pub resume_token: Option<ResumeToken>,
+    /// Whether this is a seat that the client had before.
+    pub resumed: bool,
+    /// The last command that the host has handled; later ones are to be sent again.
+    pub command_sequence: u64,
+    /// The number of the first durable event that will follow.
+    pub next_event: u64,
+    /// How many events the client can no longer get, or got from ticks that a crash undid.
+    pub events_lost: u64,
+}
+
+impl Welcome {
+    /// What a newcomer to `world` is told, before any seat is filled in.
+    pub fn new(world: &World, snapshot_rate_hz: u32, input_rate_hz: u32) -> Self {
+        Self {
+            version: VERSION,
+            schema: world.schema().clone(),
+            settings: world.shared_settings().clone(),
+            assets: world.assets().iter().map(|one| (one.name.clone(), one.hash.clone())).collect(),
+            tick_rate_hz: world.tick_rate_hz(),
+            snapshot_rate_hz,
+            input_rate_hz,
+            tick: world.tick(),
+            ..Self::default()
+        }
+    }
+
+    /// Appends the message, so that a host can keep one `Welcome` and vary the seat.
+    pub fn encode(&self, out: &mut Vec<u8>) {
+        write_json(WELCOME, self, out);
+    }
+}
+
+/// Where a replay stands.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ReplayStatus {
+    /// The tick being shown.
+    pub tick: u64,
+    /// The earliest tick that can be shown.
+    pub first_tick: u64,
+    /// The latest so far.
+    pub last_tick: u64,
+    /// Whether time stands still.
+    pub paused: bool,
+    /// How many times faster than real time it runs.
+    pub speed: Fx,
+    /// Through whose eyes the client looks.
+    pub follow: Option<PlayerId>,
+    /// Who can be followed at this tick.
+    pub players: Vec<ReplayPlayer>,
+}
+
+/// A player in a replay.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ReplayPlayer {
+    /// What [`ReplayControl::follow`](crate::ReplayControl::follow) takes.
+    pub id: PlayerId,
+    /// The name they gave.
+    pub name: String,
+}
+
+pub(crate) fn write_json(kind: u8, message: &impl Serialize, out: &mut Vec<u8>) {
+    out.push(kind);
+    serde_json::to_writer(out, message).expect("every map in a message has text keys");
+}
+
+pub(crate) fn read_json<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, ProtocolError> {
+    serde_json::from_slice(bytes).map_err(|cause| ProtocolError::Json(cause.to_string()))
+}
