@@ -1,0 +1,284 @@
+//! The connections of one loop, and the lists of those that need something done.
+//!
+//! A list may name a slot that has been vacated or reused since. Every job is harmless on a
+//! connection that does not need it, so the lists are never searched.
+
+use std::collections::{BTreeSet, VecDeque};
+use std::net::IpAddr;
+use std::time::{Duration, Instant};
+
+use mio::event::Event;
+use mio::net::TcpStream;
+use mio::{Registry, Token};
+
+use crate::gateway::{Letter, Mail};
+use crate::session::{Context, Session};
+use crate::transport::{Scratch, Socket, Stream, Transport};
+use crate::{CloseReason, Hooks, SessionId};
+
+pub(super) struct Connections<H: Hooks> {
+    pub(super) context: Context<H>,
+    registry: Registry,
+    scratch: Scratch,
+    /// Which loop this is. Session indices are dealt out to the loops in turn.
+    loop_index: usize,
+    slots: Vec<Slot>,
+    vacant: Vec<usize>,
+    to_write: VecDeque<usize>,
+    to_serve: VecDeque<usize>,
+    paused: VecDeque<usize>,
+    /// The queue's drain count when the paused were last resumed.
+    resumed_at_drain: u64,
+    /// Connections that are not open sessions, oldest first.
+    evictable: BTreeSet<(Instant, usize)>,
+}
+
+#[derive(Default)]
+struct Slot {
+    session: Option<Session<Stream>>,
+    generation: u32,
+    in_to_write: bool,
+    in_to_serve: bool,
+    in_paused: bool,
+    evictable_since: Option<Instant>,
+}
+
+impl<H: Hooks> Connections<H> {
+    pub(super) fn new(context: Context<H>, registry: Registry, loop_index: usize) -> Self {
+        Self {
+            context,
+            registry,
+            scratch: Scratch::default(),
+            loop_index,
+            slots: Vec::new(),
+            vacant: Vec::new(),
+            to_write: VecDeque::new(),
+            to_serve: VecDeque::new(),
+            paused: VecDeque::new(),
+            resumed_at_drain: 0,
+            evictable: BTreeSet::new(),
+        }
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.slots.len() - self.vacant.len()
+    }
+
+    pub(super) fn has_work(&self) -> bool {
+        !self.to_write.is_empty() || !self.to_serve.is_empty()
+    }
+
+    pub(super) fn add(&mut self, stream: TcpStream, remote: IpAddr) {
+        let index = self.vacant.pop().unwrap_or_else(|| {
+            self.slots.push(Slot::default());
+            self.slots.len() - 1
+        });
+        let (context, slot) = (&mut self.context, &mut self.slots[index]);
+        let config = &context.port.config;
+        let evictable_max = config.limits.max_handshakes.div_ceil(config.event_loops);
+        slot.generation = slot.generation.wrapping_add(1);
+        let id = SessionId {
+            index: (index * config.event_loops + self.loop_index) as u32,
+            generation: slot.generation,
+        };
+        context.counters.connections_accepted.add(1);
+        slot.session = Socket::open(stream, &self.registry, Token(index), context.counters.clone())
+            .map_err(|_| CloseReason::ConnectionLost)
+            .and_then(|socket| {
+                Session::new(id, Stream::new(socket, remote, context.port.clone()), remote, context)
+            })
+            .inspect_err(|&reason| context.counters.count_close(reason))
+            .ok();
+        if slot.session.is_none() {
+            return self.vacant.push(index);
+        }
+        self.settle(index);
+        if self.evictable.len() > evictable_max {
+            self.evict_oldest(Duration::ZERO);
+        }
+        self.context.counters.connections.set(self.len());
+    }
+
+    /// Ends the oldest connection that is not a session, if it has had `grace` to become one.
+    pub(super) fn evict_oldest(&mut self, grace: Duration) {
+        if let Some(&(since, index)) = self.evictable.first()
+            && since.elapsed() >= grace
+        {
+            // Its handshake may be waiting in the socket.
+            self.serve(index);
+            if self.slots[index].evictable_since.is_some() {
+                self.cut(index, CloseReason::TooManyHandshakes);
+            }
+        }
+    }
+
+    /// Reads an open session at once. Handshakes are slow, so the others wait their turn.
+    pub(super) fn note(&mut self, event: &Event) {
+        let index = event.token().0;
+        let Some(session) = &mut self.slots[index].session else { return };
+        session.transport.socket().note(event);
+        if session.is_open() {
+            session.read(&mut self.scratch, &mut self.context);
+        }
+        if session.transport.unsent_bytes() > 0 || !session.is_open() {
+            self.schedule_write(index);
+        }
+        self.settle(index);
+    }
+
+    pub(super) fn deliver(&mut self, mail: &Mail) {
+        for (id, letter) in mail.iter() {
+            let index = id.index as usize / self.context.port.config.event_loops;
+            let session = self.slots.get_mut(index).and_then(|slot| slot.session.as_mut());
+            let Some(session) = session.filter(|session| session.id() == id) else { continue };
+            match letter {
+                Letter::Send(payload, delivery) => {
+                    session.send(payload, delivery, &mut self.context)
+                }
+                Letter::Close => session.close(CloseReason::ClosedByHost, &mut self.context),
+            }
+            self.schedule_write(index);
+        }
+    }
+
+    /// Writes and serves until nothing is left or it is `until`, but always makes some progress.
+    pub(super) fn work(&mut self, until: Instant) {
+        while let Some(index) = self.to_write.pop_front() {
+            self.slots[index].in_to_write = false;
+            self.act(index, Session::flush);
+            if Instant::now() >= until {
+                break;
+            }
+        }
+        while let Some(index) = self.to_serve.pop_front() {
+            self.slots[index].in_to_serve = false;
+            self.serve(index);
+            if Instant::now() >= until {
+                break;
+            }
+        }
+    }
+
+    /// Resumes the sessions that had used their share, if the queue has been drained since.
+    pub(super) fn resume_paused(&mut self) {
+        if self.paused.is_empty() {
+            return;
+        }
+        self.context.queue.await_drain();
+        let drains = self.context.queue.drains();
+        if drains != self.resumed_at_drain {
+            self.resumed_at_drain = drains;
+            // One that paused after this drain goes straight back on the list.
+            for _ in 0..self.paused.len() {
+                let Some(index) = self.paused.pop_front() else { break };
+                self.slots[index].in_paused = false;
+                self.act(index, Session::resume);
+            }
+        }
+    }
+
+    /// Applies timeouts and gives back idle memory.
+    pub(super) fn tidy(&mut self) {
+        let now = self.context.clock.read().running;
+        let mut unsent_bytes = 0;
+        for index in 0..self.slots.len() {
+            self.act(index, |session, context| {
+                session.flush(context);
+                session.check_time(now, context);
+                session.flush(context);
+                session.transport.trim();
+                unsent_bytes += session.transport.unsent_bytes();
+            });
+        }
+        self.context.counters.unsent_bytes.set(unsent_bytes);
+    }
+
+    /// Begins to close every session, and ends the connections that are owed nothing.
+    pub(super) fn close_all(&mut self) {
+        for index in 0..self.slots.len() {
+            if self.slots[index].session.as_ref().is_some_and(Session::is_greeting) {
+                self.cut(index, CloseReason::Shutdown);
+            } else {
+                self.act(index, |session, context| session.close(CloseReason::Shutdown, context));
+                self.schedule_write(index);
+            }
+        }
+    }
+
+    /// Ends every connection now.
+    pub(super) fn cut_all(&mut self) {
+        (0..self.slots.len()).for_each(|index| self.cut(index, CloseReason::Shutdown));
+    }
+
+    /// Ends a connection now, with one attempt to tell it why.
+    fn cut(&mut self, index: usize, reason: CloseReason) {
+        if let Some(session) = &mut self.slots[index].session {
+            session.close(reason, &mut self.context);
+            session.flush(&mut self.context);
+            session.read(&mut self.scratch, &mut self.context);
+            self.remove(index);
+        }
+    }
+
+    fn serve(&mut self, index: usize) {
+        if let Some(session) = &mut self.slots[index].session {
+            session.read(&mut self.scratch, &mut self.context);
+        }
+        self.act(index, Session::flush);
+    }
+
+    fn act(&mut self, index: usize, act: impl FnOnce(&mut Session<Stream>, &mut Context<H>)) {
+        if let Some(session) = &mut self.slots[index].session {
+            act(session, &mut self.context);
+            self.settle(index);
+        }
+    }
+
+    fn schedule_write(&mut self, index: usize) {
+        if newly_set(&mut self.slots[index].in_to_write) {
+            self.to_write.push_back(index);
+        }
+    }
+
+    /// Brings the lists and the poll in line with a session's state.
+    fn settle(&mut self, index: usize) {
+        let slot = &mut self.slots[index];
+        let Some(session) = &mut slot.session else { return };
+        session.transport.socket().watch(&self.registry, Token(index));
+        if session.is_finished() {
+            return self.remove(index);
+        }
+        if session.wants_to_read() && newly_set(&mut slot.in_to_serve) {
+            self.to_serve.push_back(index);
+        }
+        if session.is_paused() && newly_set(&mut slot.in_paused) {
+            self.paused.push_back(index);
+        }
+        if session.is_open() {
+            self.spare(index);
+        } else if slot.evictable_since.is_none() {
+            self.evictable.insert((*slot.evictable_since.insert(Instant::now()), index));
+        }
+    }
+
+    fn spare(&mut self, index: usize) {
+        if let Some(since) = self.slots[index].evictable_since.take() {
+            self.evictable.remove(&(since, index));
+        }
+    }
+
+    /// Closing the socket also takes it out of the poll.
+    fn remove(&mut self, index: usize) {
+        self.slots[index].session = None;
+        self.spare(index);
+        self.vacant.push(index);
+        self.context.counters.connections.set(self.len());
+        if self.len() == 0 {
+            self.context.counters.unsent_bytes.set(0);
+        }
+    }
+}
+
+fn newly_set(flag: &mut bool) -> bool {
+    !std::mem::replace(flag, true)
+}

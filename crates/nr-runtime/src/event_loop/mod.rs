@@ -1,0 +1,186 @@
+//! One thread's loop: sleep, take orders, read, write, tidy.
+
+mod acceptor;
+mod connections;
+mod sweep;
+
+use std::io::{self, ErrorKind};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use mio::{Events, Poll, Token};
+
+pub(crate) use self::acceptor::Acceptor;
+use self::connections::Connections;
+use self::sweep::Sweep;
+use crate::Hooks;
+use crate::clock::READ_INTERVAL;
+use crate::mailbox::{Mailbox, Orders};
+use crate::session::Context;
+
+pub(crate) const WAKER: Token = Token(usize::MAX);
+pub(crate) const LISTENER: Token = Token(usize::MAX - 1);
+
+const EVENTS_PER_POLL_MAX: usize = 1 << 16;
+/// How long writes and handshakes may run before the loop looks up.
+const WORK_SLICE: Duration = Duration::from_millis(1);
+/// When descriptors run out, a handshake this old gives up its own.
+const STALLED_HANDSHAKE_AGE: Duration = Duration::from_secs(1);
+
+pub(crate) struct EventLoop<H: Hooks> {
+    poll: Poll,
+    events: Events,
+    mailbox: Arc<Mailbox>,
+    orders: Orders,
+    acceptor: Option<Acceptor>,
+    connections: Connections<H>,
+    sweep: Sweep,
+    tidy_at: Instant,
+    stopping: bool,
+}
+
+impl<H: Hooks> EventLoop<H> {
+    pub(crate) fn new(
+        index: usize,
+        poll: Poll,
+        mailbox: Arc<Mailbox>,
+        acceptor: Option<Acceptor>,
+        context: Context<H>,
+    ) -> io::Result<Self> {
+        let limits = &context.port.config.limits;
+        let sockets_max = limits.max_connections.saturating_add(limits.max_handshakes);
+        let now = Instant::now();
+        Ok(Self {
+            events: Events::with_capacity(sockets_max.min(EVENTS_PER_POLL_MAX)),
+            connections: Connections::new(context, poll.registry().try_clone()?, index),
+            poll,
+            mailbox,
+            orders: Orders::default(),
+            acceptor,
+            sweep: Sweep::new(now),
+            tidy_at: now,
+            stopping: false,
+        })
+    }
+
+    pub(crate) fn run(mut self) {
+        while !self.is_done() {
+            self.turn();
+        }
+        self.connections.cut_all();
+    }
+
+    fn is_done(&self) -> bool {
+        self.orders.stop_by.is_some_and(|by| self.connections.len() == 0 || Instant::now() >= by)
+    }
+
+    fn turn(&mut self) {
+        self.connections.resume_paused();
+        if self.is_sweeping() {
+            self.wait_for_sweep();
+        } else {
+            self.wait_for_sockets();
+        }
+
+        let now = Instant::now();
+        let slice_end = now + WORK_SLICE;
+        let next_pass = self.sweep.next_pass(self.sessions());
+        self.connections.work(next_pass.map_or(slice_end, |pass| pass.min(slice_end)));
+        self.accept(now);
+        if now >= self.tidy_at {
+            self.tidy_at = now + READ_INTERVAL;
+            self.connections.tidy();
+        }
+    }
+
+    /// This loop's open sessions.
+    fn sessions(&self) -> usize {
+        self.connections.context.sessions
+    }
+
+    fn is_sweeping(&self) -> bool {
+        let Context { admission, port, .. } = &self.connections.context;
+        admission.sessions() >= port.config.sweep_from_sessions
+            && self.sweep.is_expected(Instant::now())
+            && !self.stopping
+    }
+
+    fn wait_for_sweep(&mut self) {
+        if !self.connections.has_work() {
+            let next_poll = self.sweep.next_poll(self.sessions());
+            self.mailbox.park_until(self.next_chore().map_or(next_poll, |at| at.min(next_poll)));
+        }
+        self.take_orders();
+        if Instant::now() >= self.sweep.next_poll(self.sessions()) {
+            self.read_sockets(Some(Duration::ZERO));
+        }
+    }
+
+    fn wait_for_sockets(&mut self) {
+        let timeout = if !self.connections.has_work() && self.mailbox.begin_polling() {
+            let wake_at =
+                self.next_chore().into_iter().chain(self.sweep.next_pass(self.sessions()));
+            wake_at.min().map(|at| at.saturating_duration_since(Instant::now()))
+        } else {
+            Some(Duration::ZERO)
+        };
+        self.read_sockets(timeout);
+        self.take_orders();
+    }
+
+    /// When the loop has something to do even if nothing happens.
+    fn next_chore(&self) -> Option<Instant> {
+        let tidy_at = (self.connections.len() > 0).then_some(self.tidy_at);
+        let accept_at = self.acceptor.as_ref().and_then(Acceptor::due);
+        [tidy_at, accept_at, self.orders.stop_by].into_iter().flatten().min()
+    }
+
+    fn read_sockets(&mut self, timeout: Option<Duration>) {
+        let polled_at = Instant::now();
+        self.connections.context.counters.polls.add(1);
+        match self.poll.poll(&mut self.events, timeout) {
+            Err(error) if error.kind() == ErrorKind::Interrupted => return,
+            result => result.expect("polling fails only on a bad descriptor or buffer"),
+        }
+        for event in &self.events {
+            match (event.token(), &mut self.acceptor) {
+                (LISTENER, Some(acceptor)) => acceptor.note_ready(polled_at),
+                (LISTENER | WAKER, _) => {}
+                _ => self.connections.note(event),
+            }
+        }
+        if let Some(before) = self.sweep.polled(polled_at, self.sessions()) {
+            self.mailbox.finish_sweep(before);
+        }
+    }
+
+    fn take_orders(&mut self) {
+        self.mailbox.collect(&mut self.orders);
+        self.sweep.set(self.orders.sweep_before);
+        self.connections.deliver(&self.orders.mail);
+        self.orders.mail.clear();
+        for (socket, remote) in self.orders.sockets.drain(..) {
+            if !self.stopping {
+                self.connections.add(socket, remote);
+            }
+        }
+        if self.orders.stop_by.is_some() && !self.stopping {
+            self.stopping = true;
+            self.acceptor = None;
+            self.connections.close_all();
+        }
+    }
+
+    fn accept(&mut self, now: Instant) {
+        if self.acceptor.as_mut().is_some_and(|acceptor| acceptor.accept(now).is_err()) {
+            self.connections.context.counters.accept_failures.add(1);
+            self.connections.evict_oldest(STALLED_HANDSHAKE_AGE);
+        }
+    }
+}
+
+impl<H: Hooks> Drop for EventLoop<H> {
+    fn drop(&mut self) {
+        self.mailbox.end();
+    }
+}

@@ -1,0 +1,62 @@
+//! When a loop that does not wake for packets reads its sockets.
+//!
+//! A sweep is two passes. The first starts early enough to read every session. The second picks
+//! up the few packets that came meanwhile, so it can start late, and little that arrives before
+//! the named instant misses it.
+
+use std::time::{Duration, Instant};
+
+/// After the named instant, how long a loop expects to be given the next one.
+const PATIENCE: Duration = Duration::from_millis(50);
+/// However far off the sweep is, handshakes and full sockets are looked at this often.
+const POLL_INTERVAL: Duration = Duration::from_millis(20);
+
+pub(super) struct Sweep {
+    /// The instant last named.
+    before: Option<Instant>,
+    unfinished: bool,
+    polled_at: Instant,
+}
+
+impl Sweep {
+    pub(super) fn new(now: Instant) -> Self {
+        Self { before: None, unfinished: false, polled_at: now }
+    }
+
+    pub(super) fn set(&mut self, requested: Option<Instant>) {
+        self.before = requested.or(self.before);
+        self.unfinished = requested.is_some();
+    }
+
+    /// Whether sweeps are being asked for.
+    pub(super) fn is_expected(&self, now: Instant) -> bool {
+        self.before.is_some_and(|before| now < before + PATIENCE)
+    }
+
+    /// The latest time for the next look at the sockets.
+    pub(super) fn next_poll(&self, sessions: usize) -> Instant {
+        let routine = self.polled_at + POLL_INTERVAL;
+        self.next_pass(sessions).map_or(routine, |pass| pass.min(routine))
+    }
+
+    pub(super) fn next_pass(&self, sessions: usize) -> Option<Instant> {
+        let [first, last] = self.passes(sessions)?;
+        Some(if self.polled_at < first { first } else { last })
+    }
+
+    /// Notes that what was ready `at` has been read. Gives the named instant if that ends a sweep.
+    pub(super) fn polled(&mut self, at: Instant, sessions: usize) -> Option<Instant> {
+        self.polled_at = at;
+        let [_, last] = self.passes(sessions)?;
+        self.unfinished = at < last;
+        self.before.filter(|_| !self.unfinished)
+    }
+
+    fn passes(&self, sessions: usize) -> Option<[Instant; 2]> {
+        let before = self.before.filter(|_| self.unfinished)?;
+        // A ready socket costs about 3 us, and a timer fires up to 0.2 ms late.
+        let reading_all = Duration::from_micros(3 * sessions as u64).min(Duration::from_millis(8));
+        let last = Duration::from_micros(200) + reading_all / 8;
+        Some([last + reading_all, last].map(|lead| before.checked_sub(lead).unwrap_or(before)))
+    }
+}

@@ -1,0 +1,25 @@
+use tungstenite::error::{Error, ProtocolError};
+use tungstenite::handshake::server::{create_response, write_response};
+use tungstenite::http::{self, Version};
+
+use super::{Request, Response};
+
+pub(crate) const WEBSOCKET_PATH: &str = "/ws";
+
+/// Appends the acceptance of a WebSocket upgrade to `out`, or gives the response that refuses it.
+pub(crate) fn upgrade(request: &Request<'_>, out: &mut Vec<u8>) -> Result<(), Response> {
+    accept(request, out).map_err(|error| {
+        let wrong_version =
+            matches!(error, Error::Protocol(ProtocolError::MissingSecWebSocketVersionHeader));
+        let text = format!("This path takes only WebSocket upgrades. {error}");
+        Response::text(if wrong_version { 426 } else { 400 }, text)
+            .with_header("Sec-WebSocket-Version", "13")
+    })
+}
+
+fn accept(request: &Request<'_>, out: &mut Vec<u8>) -> Result<(), Error> {
+    let version = if request.is_version_1_1 { Version::HTTP_11 } else { Version::HTTP_10 };
+    let head = http::Request::builder().method(request.method()).version(version);
+    let head = request.headers().fold(head, |head, (name, value)| head.header(name, value));
+    write_response(out, &create_response(&head.body(())?)?)
+}

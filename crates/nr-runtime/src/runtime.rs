@@ -1,0 +1,188 @@
+//! Starting and stopping.
+
+use std::convert::Infallible;
+use std::io::{self, ErrorKind};
+use std::net::{IpAddr, SocketAddr};
+use std::sync::Arc;
+use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
+
+use mio::net::TcpListener;
+use mio::{Interest, Poll, Waker};
+use socket2::{Domain, Socket, Type};
+
+use crate::admission::Admission;
+use crate::clock::Clock;
+use crate::event_loop::{Acceptor, EventLoop, LISTENER, WAKER};
+use crate::mailbox::Mailbox;
+use crate::queue::Queue;
+use crate::session::Context;
+use crate::transport::Port;
+use crate::{CloseReason, Config, Gateway, Hooks, Inbox, Refusal, Request, Response, Stats};
+
+/// Connections that the system holds until they are accepted; it may allow fewer.
+const LISTEN_BACKLOG: i32 = 4_096;
+
+/// Why a runtime did not start.
+#[derive(Debug, thiserror::Error)]
+pub enum StartError {
+    /// Something else listens there.
+    #[error("cannot listen on {0}: the port is already in use")]
+    PortInUse(SocketAddr),
+    /// The address is not this machine's, or not this user's to take.
+    #[error("cannot listen on {address}: {cause}")]
+    Listen {
+        /// The address asked for.
+        address: SocketAddr,
+        /// What the system said.
+        cause: io::Error,
+    },
+    /// A setting would let nothing work.
+    #[error("{setting} must be above zero")]
+    Zero {
+        /// Its name.
+        setting: &'static str,
+    },
+    /// The system has no thread or descriptor to spare.
+    #[error("cannot start an event loop: {0}")]
+    EventLoop(io::Error),
+}
+
+/// A listening port and the threads that serve it. Dropping it is a shutdown with no grace.
+pub struct Runtime {
+    local_addr: SocketAddr,
+    stats: Stats,
+    loops: Vec<(Arc<Mailbox>, JoinHandle<()>)>,
+}
+
+type Started<Ticket> = (Runtime, Inbox<Ticket>, Gateway);
+
+impl Runtime {
+    /// Listens for sessions and HTTP requests.
+    pub fn start<H: Hooks>(config: Config, hooks: H) -> Result<Started<H::Ticket>, StartError> {
+        Self::open(Port { config, http_only: false }, hooks)
+    }
+
+    /// Listens for HTTP requests alone. With no connection open it never wakes.
+    pub fn serve_http(
+        config: Config,
+        respond: impl Fn(&Request<'_>) -> Response + Send + Sync + 'static,
+    ) -> Result<Self, StartError> {
+        Self::open(Port { config, http_only: true }, HttpOnly(respond)).map(|(runtime, ..)| runtime)
+    }
+
+    /// The address it listens on, with the port that was picked if 0 was asked for.
+    pub fn local_addr(&self) -> SocketAddr {
+        self.local_addr
+    }
+
+    /// A handle on its counters.
+    pub fn stats(&self) -> Stats {
+        self.stats.clone()
+    }
+
+    /// Stops listening, sends what the gateway has flushed, and closes the remaining sessions
+    /// with [`CloseReason::Shutdown`]. Returns when every peer has closed its end, or after `grace`.
+    pub fn shutdown(mut self, grace: Duration) {
+        self.stop_by(Instant::now() + grace);
+    }
+
+    fn stop_by(&mut self, deadline: Instant) {
+        self.loops.iter().for_each(|(mailbox, _)| mailbox.stop_by(deadline));
+        for (_, thread) in self.loops.drain(..) {
+            // A loop that panicked has reported it already.
+            _ = thread.join();
+        }
+    }
+
+    fn open<H: Hooks>(port: Port, hooks: H) -> Result<Started<H::Ticket>, StartError> {
+        port.config.validate()?;
+        let address = port.config.listen;
+        let listener = listen(address).map_err(|cause| match cause.kind() {
+            ErrorKind::AddrInUse => StartError::PortInUse(address),
+            _ => StartError::Listen { address, cause },
+        })?;
+        Self::spawn_loops(listener, Arc::new(port), Arc::new(hooks)).map_err(StartError::EventLoop)
+    }
+
+    fn spawn_loops<H: Hooks>(
+        mut listener: TcpListener,
+        port: Arc<Port>,
+        hooks: Arc<H>,
+    ) -> io::Result<Started<H::Ticket>> {
+        let config = &port.config;
+        let (mut polls, mut mailboxes) = (Vec::new(), Vec::new());
+        for _ in 0..config.event_loops {
+            let poll = Poll::new()?;
+            mailboxes.push(Arc::new(Mailbox::new(Waker::new(poll.registry(), WAKER)?)));
+            polls.push(poll);
+        }
+        polls[0].registry().register(&mut listener, LISTENER, Interest::READABLE)?;
+
+        let stats = Stats { loops: polls.iter().map(|_| Arc::default()).collect() };
+        let mut runtime = Self { local_addr: listener.local_addr()?, stats, loops: Vec::new() };
+        let admission = Arc::new(Admission::default());
+        let mut inbox = Inbox::new(admission.clone(), config.sweep_from_sessions);
+        let mut acceptor = Some(Acceptor::new(listener, mailboxes.clone()));
+        for (index, (poll, mailbox)) in polls.into_iter().zip(&mailboxes).enumerate() {
+            let counters = runtime.stats.loops[index].clone();
+            let queue = Arc::new(Queue::new(counters.clone()));
+            inbox.add_loop(queue.clone(), mailbox.clone());
+            let context = Context {
+                port: port.clone(),
+                hooks: hooks.clone(),
+                admission: admission.clone(),
+                queue,
+                counters,
+                clock: Clock::system(),
+                sessions: 0,
+            };
+            let event_loop =
+                EventLoop::new(index, poll, mailbox.clone(), acceptor.take(), context)?;
+            let name = if port.http_only { "http" } else { "net" };
+            let thread = thread::Builder::new().name(format!("{name}-{index}"));
+            runtime.loops.push((mailbox.clone(), thread.spawn(|| event_loop.run())?));
+        }
+        Ok((runtime, inbox, Gateway::new(&mailboxes)))
+    }
+}
+
+impl Drop for Runtime {
+    fn drop(&mut self) {
+        self.stop_by(Instant::now());
+    }
+}
+
+/// Raises the process's limit on open descriptors as far as it may, and returns the new limit.
+/// Each connection takes one. Where there is no such limit, as on Windows, it is `u64::MAX`.
+pub fn raise_descriptor_limit() -> io::Result<u64> {
+    rlimit::increase_nofile_limit(u64::MAX)
+}
+
+fn listen(address: SocketAddr) -> io::Result<TcpListener> {
+    let socket = Socket::new(Domain::for_address(address), Type::STREAM, None)?;
+    // Lets a restarted host have its port back at once. On Windows it would let two share it.
+    socket.set_reuse_address(cfg!(unix))?;
+    socket.set_nonblocking(true)?;
+    socket.bind(&address.into())?;
+    socket.listen(LISTEN_BACKLOG)?;
+    Ok(TcpListener::from_std(socket.into()))
+}
+
+struct HttpOnly<F>(F);
+
+impl<F: Fn(&Request<'_>) -> Response + Send + Sync + 'static> Hooks for HttpOnly<F> {
+    type Ticket = Infallible;
+
+    fn handshake(&self, _: IpAddr, _: &[u8]) -> Result<Infallible, Refusal> {
+        Err(Refusal { payload: Vec::new() })
+    }
+
+    fn farewell(&self, _: CloseReason) -> Option<Vec<u8>> {
+        None
+    }
+
+    fn http(&self, request: &Request<'_>) -> Response {
+        self.0(request)
+    }
+}

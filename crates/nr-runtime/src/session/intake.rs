@@ -1,0 +1,101 @@
+//! What a session does with its input: the handshake, the limits and the way into the queue.
+
+use std::net::IpAddr;
+use std::time::Duration;
+
+use super::{Context, Phase, State};
+use crate::transport::Receiver;
+use crate::{CloseReason, Hooks, Refusal, Request, Response};
+
+/// Telling a client why it is refused means holding its connection until it has said which
+/// protocol it speaks. An address gets this many such connections beyond its limit.
+const EXPLAINED_REFUSALS_MAX: usize = 16;
+
+pub(super) struct Intake<'a, H: Hooks> {
+    state: &'a mut State,
+    context: &'a mut Context<H>,
+    pub(super) refusal: Option<Refusal>,
+}
+
+impl<'a, H: Hooks> Intake<'a, H> {
+    pub(super) fn new(state: &'a mut State, context: &'a mut Context<H>) -> Self {
+        Self { state, context, refusal: None }
+    }
+
+    fn greet(&mut self, payload: &[u8], now: Duration) -> Result<(), CloseReason> {
+        self.check_address(0)?;
+        let context = &mut *self.context;
+        let max = context.port.config.limits.max_connections;
+        // Sessions that came and went since the last drain still take room in the queue.
+        let place = context.admission.claim_session(max).filter(|_| context.queue.accepted() < max);
+        let place = place.ok_or(CloseReason::TooManyConnections)?;
+        match context.call(|hooks| hooks.handshake(self.state.peer, payload))? {
+            Ok(ticket) => {
+                self.state.phase = Phase::Open { heard_at: now, probed: false, _place: place };
+                context.set_sessions(context.sessions + 1);
+                context.queue.push_accepted(self.state.id, ticket);
+                Ok(())
+            }
+            Err(refusal) => {
+                self.refusal = Some(refusal);
+                Err(CloseReason::Refused)
+            }
+        }
+    }
+
+    fn check_address(&self, slack: usize) -> Result<(), CloseReason> {
+        let max = self.context.port.config.limits.max_connections_per_address;
+        match &self.state.address_place {
+            Some(place) if place.earlier >= max.saturating_add(slack) => {
+                Err(CloseReason::TooManyFromAddress)
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+impl<H: Hooks> Receiver for Intake<'_, H> {
+    fn has_room(&mut self) -> bool {
+        let Context { port, queue, admission, counters, .. } = &*self.context;
+        let limits = &port.config.limits;
+        let used_bytes = queue.used_bytes(&self.state.share);
+        let has_room = used_bytes < limits.session_share_bytes
+            && used_bytes.saturating_mul(admission.sessions()) < limits.queue_bytes;
+        if !has_room {
+            self.state.paused = true;
+            counters.queue_full_events.add(1);
+        }
+        has_room
+    }
+
+    fn frame(&mut self, message: Option<&[u8]>) -> Result<(), CloseReason> {
+        // Read for each frame, since the process may have stood still just before this one.
+        let now = self.context.clock.read();
+        if !self.state.rate.admit(now) {
+            return Err(CloseReason::RateLimited);
+        }
+        let Phase::Open { heard_at, probed, .. } = &mut self.state.phase else {
+            return message.map_or(Ok(()), |payload| self.greet(payload, now.running));
+        };
+        (*heard_at, *probed) = (now.running, false);
+        if let Some(payload) = message {
+            let Context { queue, counters, .. } = &*self.context;
+            queue.push_packet(self.state.id, &mut self.state.share, payload, now.instant);
+            counters.messages_received.add(1);
+        }
+        Ok(())
+    }
+
+    fn forwarded(&mut self, client: IpAddr) -> Result<(), CloseReason> {
+        let client = client.to_canonical();
+        let exempt = client.is_loopback() || self.context.port.config.trusts(client);
+        self.state.peer = client;
+        self.state.address_place = (!exempt).then(|| self.context.admission.claim_address(client));
+        self.check_address(EXPLAINED_REFUSALS_MAX)
+    }
+
+    fn request(&mut self, request: &Request<'_>) -> Result<Response, CloseReason> {
+        self.check_address(0)?;
+        self.context.call(|hooks| hooks.http(request))
+    }
+}

@@ -1,0 +1,254 @@
+//! The session actor: one connection's lifecycle, limits and timeouts, over any transport.
+
+mod intake;
+mod rate;
+
+use std::net::IpAddr;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::time::Duration;
+
+use self::intake::Intake;
+use self::rate::RateLimit;
+use crate::admission::{AddressPlace, Admission, SessionPlace};
+use crate::clock::Clock;
+use crate::queue::{Queue, Share};
+use crate::stats::Counters;
+use crate::transport::{Port, Receiver, Scratch, Transport};
+use crate::{CloseReason, Delivery, Hooks, SessionId};
+
+/// What the sessions of one event loop work with.
+pub(crate) struct Context<H: Hooks> {
+    pub(crate) port: Arc<Port>,
+    pub(crate) hooks: Arc<H>,
+    pub(crate) admission: Arc<Admission>,
+    pub(crate) queue: Arc<Queue<H::Ticket>>,
+    pub(crate) counters: Arc<Counters>,
+    pub(crate) clock: Clock,
+    /// This loop's open sessions.
+    pub(crate) sessions: usize,
+}
+
+impl<H: Hooks> Context<H> {
+    fn call<R>(&self, hook: impl FnOnce(&H) -> R) -> Result<R, CloseReason> {
+        catch_unwind(AssertUnwindSafe(|| hook(&self.hooks))).map_err(|_| CloseReason::HookPanicked)
+    }
+
+    fn set_sessions(&mut self, sessions: usize) {
+        self.sessions = sessions;
+        self.counters.sessions.set(sessions);
+    }
+}
+
+pub(crate) struct Session<T> {
+    pub(crate) transport: T,
+    state: State,
+}
+
+/// Times are on the running clock.
+struct State {
+    id: SessionId,
+    phase: Phase,
+    peer: IpAddr,
+    address_place: Option<AddressPlace>,
+    rate: RateLimit,
+    share: Share,
+    /// Its share is used up, so it is not read.
+    paused: bool,
+    /// Since when its socket has taken nothing of what waits.
+    stalled_since: Option<Duration>,
+}
+
+enum Phase {
+    Greeting {
+        since: Duration,
+    },
+    Open {
+        heard_at: Duration,
+        probed: bool,
+        _place: SessionPlace,
+    },
+    Closing {
+        progress_at: Duration,
+    },
+    /// The close took too long.
+    Abandoned,
+}
+
+impl<T: Transport> Session<T> {
+    /// Fails if `peer` is too far beyond its limit to be worth an explanation.
+    pub(crate) fn new<H: Hooks>(
+        id: SessionId,
+        transport: T,
+        peer: IpAddr,
+        context: &mut Context<H>,
+    ) -> Result<Self, CloseReason> {
+        let now = context.clock.read();
+        let mut state = State {
+            id,
+            phase: Phase::Greeting { since: now.running },
+            peer,
+            address_place: None,
+            rate: RateLimit::new(&context.port.config.limits, now),
+            share: Share::default(),
+            paused: false,
+            stalled_since: None,
+        };
+        Intake::new(&mut state, context).forwarded(peer)?;
+        Ok(Self { transport, state })
+    }
+
+    pub(crate) fn id(&self) -> SessionId {
+        self.state.id
+    }
+
+    /// Whether it is between its `Accepted` and its `Closed`.
+    pub(crate) fn is_open(&self) -> bool {
+        matches!(self.state.phase, Phase::Open { .. })
+    }
+
+    pub(crate) fn is_greeting(&self) -> bool {
+        matches!(self.state.phase, Phase::Greeting { .. })
+    }
+
+    pub(crate) fn is_paused(&self) -> bool {
+        self.state.paused
+    }
+
+    pub(crate) fn wants_to_read(&self) -> bool {
+        !self.state.paused && self.transport.has_input()
+    }
+
+    pub(crate) fn is_finished(&self) -> bool {
+        matches!(self.state.phase, Phase::Abandoned) || self.transport.is_finished()
+    }
+
+    /// Takes one helping of input, if there is any.
+    pub(crate) fn read<H: Hooks>(&mut self, scratch: &mut Scratch, context: &mut Context<H>) {
+        if !self.wants_to_read() {
+            return;
+        }
+        let mut intake = Intake::new(&mut self.state, context);
+        if let Err(reason) = self.transport.receive(scratch, &mut intake) {
+            let refusal = intake.refusal.map(|refusal| refusal.payload);
+            self.close_with(reason, refusal, context);
+        }
+    }
+
+    /// Lets it be read again if its share has been drained. The wait was not the client's doing.
+    pub(crate) fn resume<H: Hooks>(&mut self, context: &mut Context<H>) {
+        if self.state.paused
+            && context.queue.used_bytes(&self.state.share) == 0
+            && let Phase::Open { heard_at, .. } = &mut self.state.phase
+        {
+            let now = context.clock.read();
+            *heard_at = now.running;
+            self.state.rate.excuse_until(now);
+            self.state.paused = false;
+        }
+    }
+
+    pub(crate) fn send<H: Hooks>(
+        &mut self,
+        payload: &[u8],
+        delivery: Delivery,
+        context: &mut Context<H>,
+    ) {
+        if !self.is_open() {
+            return;
+        }
+        let limits = &context.port.config.limits;
+        let limit_bytes = match delivery {
+            Delivery::Reliable => limits.max_unsent_bytes,
+            Delivery::Droppable => limits.drop_from_unsent_bytes.min(limits.max_unsent_bytes / 2),
+        };
+        // One large batch is not yet a slow client: offer it to the socket first.
+        if self.transport.unsent_bytes() > limit_bytes {
+            self.flush(context);
+        }
+        if self.transport.unsent_bytes() <= limit_bytes {
+            self.transport.send(payload, delivery);
+            context.counters.messages_sent.add(1);
+        } else if delivery == Delivery::Droppable {
+            context.counters.messages_dropped.add(1);
+        } else {
+            self.close(CloseReason::SlowReader, context);
+        }
+    }
+
+    pub(crate) fn flush<H: Hooks>(&mut self, context: &mut Context<H>) {
+        let progressed = self.transport.flush();
+        let stalled_since = &mut self.state.stalled_since;
+        if self.transport.unsent_bytes() == 0 {
+            *stalled_since = None;
+        } else if progressed || stalled_since.is_none() {
+            *stalled_since = Some(context.clock.read().running);
+        }
+        if let (true, Phase::Closing { progress_at }) = (progressed, &mut self.state.phase) {
+            *progress_at = context.clock.read().running;
+        }
+    }
+
+    /// Reports `Closed` if it was open, and begins to close the transport. Later calls do nothing.
+    pub(crate) fn close<H: Hooks>(&mut self, reason: CloseReason, context: &mut Context<H>) {
+        self.close_with(reason, None, context);
+    }
+
+    fn close_with<H: Hooks>(
+        &mut self,
+        reason: CloseReason,
+        refusal: Option<Vec<u8>>,
+        context: &mut Context<H>,
+    ) {
+        use CloseReason::{ClosedByHost, ConnectionLost, PeerClosed, Refused, Served};
+
+        let was_open = self.is_open();
+        if !was_open && !self.is_greeting() {
+            return;
+        }
+        self.state.phase = Phase::Closing { progress_at: context.clock.read().running };
+        self.state.paused = false;
+        context.counters.count_close(reason);
+        if was_open {
+            context.set_sessions(context.sessions - 1);
+            context.queue.push_closed(self.state.id, reason);
+        }
+        let farewell = match reason {
+            PeerClosed | ConnectionLost | ClosedByHost | Refused | Served => refusal,
+            _ => context.call(|hooks| hooks.farewell(reason)).unwrap_or_default(),
+        };
+        self.transport.close(reason, farewell.as_deref());
+    }
+
+    /// Applies the timeouts as of `now` on the running clock.
+    pub(crate) fn check_time<H: Hooks>(&mut self, now: Duration, context: &mut Context<H>) {
+        let config = &context.port.config;
+        let timeouts = config.timeouts;
+        let expired = |since: Duration, timeout| now.saturating_sub(since) >= timeout;
+        // Pings and their like queue answers too, so a peer that trickles must be caught here.
+        let overfull = self.transport.unsent_bytes() > config.limits.max_unsent_bytes;
+        let stalled = self.state.stalled_since.is_some_and(|since| expired(since, timeouts.write));
+        match &mut self.state.phase {
+            Phase::Greeting { since } if expired(*since, timeouts.handshake) => {
+                self.close(CloseReason::HandshakeTimeout, context);
+            }
+            Phase::Open { .. } if stalled || overfull => {
+                self.close(CloseReason::SlowReader, context)
+            }
+            Phase::Open { .. } if self.state.paused => {}
+            Phase::Open { heard_at, .. } if expired(*heard_at, timeouts.idle) => {
+                self.close(CloseReason::IdleTimeout, context);
+            }
+            Phase::Open { heard_at, probed: probed @ false, .. }
+                if expired(*heard_at, timeouts.idle / 2) =>
+            {
+                *probed = true;
+                self.transport.probe();
+            }
+            Phase::Closing { progress_at } if expired(*progress_at, timeouts.write) => {
+                self.state.phase = Phase::Abandoned;
+            }
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,63 @@
+//! The seam between a session, which deals in whole messages, and whatever carries them.
+
+mod link;
+mod outgoing;
+mod socket;
+mod stream;
+
+use std::net::IpAddr;
+
+pub(crate) use self::link::Scratch;
+pub(crate) use self::socket::Socket;
+pub(crate) use self::stream::{Port, Stream};
+use crate::{CloseReason, Delivery, Request, Response};
+
+/// Carries one client's messages. No method blocks.
+pub(crate) trait Transport {
+    /// Whether [`Self::receive`] has anything to do.
+    fn has_input(&self) -> bool;
+
+    /// Hands over a bounded amount of input, for as long as `receiver` has room. An error asks
+    /// for [`Self::close`]. After that, input is only discarded.
+    fn receive(
+        &mut self,
+        scratch: &mut Scratch,
+        receiver: &mut impl Receiver,
+    ) -> Result<(), CloseReason>;
+
+    /// Queues a message. A transport that can lose messages may lose droppable ones.
+    fn send(&mut self, payload: &[u8], delivery: Delivery);
+
+    /// Queues a request for a sign of life, if the protocol has one.
+    fn probe(&mut self);
+
+    /// Queues the end of the connection, after `farewell`.
+    fn close(&mut self, reason: CloseReason, farewell: Option<&[u8]>);
+
+    /// Sends as much of what is queued as the network takes, and says whether it took any.
+    fn flush(&mut self) -> bool;
+
+    /// What is queued and not yet sent.
+    fn unsent_bytes(&self) -> usize;
+
+    /// Whether the close is complete, so that dropping the transport loses nothing.
+    fn is_finished(&self) -> bool;
+
+    /// Gives back memory that has not been needed since the last call.
+    fn trim(&mut self);
+}
+
+/// Takes what a [`Transport`] has received. An error ends the connection.
+pub(crate) trait Receiver {
+    /// Asked before each frame. Input is kept while the answer is no.
+    fn has_room(&mut self) -> bool;
+
+    /// A frame arrived, with the message it completed if it did.
+    fn frame(&mut self, message: Option<&[u8]>) -> Result<(), CloseReason>;
+
+    /// A trusted proxy has named the client.
+    fn forwarded(&mut self, client: IpAddr) -> Result<(), CloseReason>;
+
+    /// The connection is an HTTP exchange.
+    fn request(&mut self, request: &Request<'_>) -> Result<Response, CloseReason>;
+}

@@ -1,0 +1,5 @@
+//! The runtime on real loopback sockets.
+
+mod harness;
+mod http;
+mod lifecycle;
