@@ -1,4 +1,4 @@
-use std::collections::VecDeque;
+use std::{collections::VecDeque, ops::Index};
 
 use super::{Data, DecodeError, Reader, Shape, put_varint};
 
@@ -51,6 +51,15 @@ impl<T> Trail<T> {
     /// Whether there are no items.
     pub fn is_empty(&self) -> bool {
         self.items.is_empty()
+    }
+}
+
+/// The item at a position, where the oldest one kept is 0.
+impl<T> Index<usize> for Trail<T> {
+    type Output = T;
+
+    fn index(&self, position: usize) -> &T {
+        &self.items[position]
     }
 }
 

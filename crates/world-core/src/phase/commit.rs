@@ -49,6 +49,15 @@ impl Commit<'_> {
         }
     }
 
+    /// Like [`set`](Self::set), but an equal value is left alone, so that it is not checksummed
+    /// and compared for replication again.
+    #[inline]
+    pub fn update<T: Data + PartialEq>(&mut self, component: Write<T>, key: impl Key, value: T) {
+        if self.get(component, key) != Some(&value) {
+            self.set(component, key, value);
+        }
+    }
+
     /// Takes a component away.
     pub fn remove<T: Data>(&mut self, component: Write<T>, key: impl Key) {
         if let Some(entity) = key.entity(self.view) {

@@ -44,6 +44,11 @@ impl<'a> Tick<'a> {
         self.number
     }
 
+    /// Whether this tick's number is a multiple of `ticks`, for work that is not due every tick.
+    pub fn every(&self, ticks: u32) -> bool {
+        self.number.is_multiple_of(ticks.into())
+    }
+
     /// Ticks in a second.
     pub fn rate_hz(&self) -> u32 {
         self.rate_hz

@@ -57,6 +57,17 @@ impl View {
         self.in_words(0..usize::MAX, self.column(component))
     }
 
+    /// Every entity that has two components, with both values. Name the rarer one first.
+    #[inline]
+    pub fn each_with<A: Data, B: Data>(
+        &self,
+        first: impl Access<A>,
+        second: impl Access<B>,
+    ) -> impl Iterator<Item = (Entity, &A, &B)> {
+        let second = self.column(second);
+        self.each(first).filter_map(|(key, a)| Some((key, a, second.get(key.index as usize)?)))
+    }
+
     /// Like [`each`](Self::each), for one span of a [`split`](crate::Declare::split) compute.
     #[inline]
     pub fn each_in<T: Data>(
