@@ -1,0 +1,144 @@
+use world_core::prelude::*;
+
+use super::{Body, Collisions, Ghost, Points, ResourceRules, Round, RoundRules};
+
+/// Something to collect.
+#[derive(Data, Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Resource {
+    /// What it is worth.
+    pub points: u32,
+}
+
+/// The event, for one player, that their snake collected a resource.
+#[derive(Data, Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Pickup {
+    /// What it was worth.
+    pub points: u32,
+    /// What the snake holds now.
+    pub held: u32,
+}
+
+/// Gives each resource to the nearest head that touches it, by lot if several are as near, and
+/// keeps the active area stocked.
+pub struct Feeding {
+    rules: ResourceRules,
+    round_rules: RoundRules,
+    round: Read<Round>,
+    body: Read<Body>,
+    ghost: Read<Ghost>,
+    transform: Read<Transform>,
+    resource: Read<Resource>,
+    points: Write<Points>,
+    pickup: Event<Pickup>,
+}
+
+/// What becomes of the resources in one tick.
+#[derive(Default)]
+pub struct Harvest {
+    inside: Grid<Entity>,
+    outside: Vec<Entity>,
+    claims: Vec<Claim>,
+    fresh: Vec<Vec2>,
+}
+
+/// Claims sort by resource, and then the best first.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Claim {
+    resource: Entity,
+    distance_squared: u64,
+    lot: u64,
+    snake: Entity,
+}
+
+impl Output for Harvest {
+    fn clear(&mut self) {
+        self.inside.clear();
+        self.outside.clear();
+        self.claims.clear();
+        self.fresh.clear();
+    }
+}
+
+impl Phase for Feeding {
+    const NAME: &str = "arena_feeding";
+    type Output = Harvest;
+
+    fn declare(d: &mut Declare) -> Self {
+        d.after::<Collisions>();
+        Self {
+            rules: d.settings(),
+            round_rules: d.settings(),
+            round: d.read(),
+            body: d.read(),
+            ghost: d.read(),
+            transform: d.read(),
+            resource: d.define().seen_by(Audience::IN_VIEW).read(),
+            points: d.write(),
+            pickup: d.event(),
+        }
+    }
+
+    fn setup(&self, world: &mut Commit) -> Outcome {
+        let (radius, mut random) = (self.round_rules.start_radius, world.random(Entity::WORLD));
+        for _ in 0..self.rules.count_within(radius) {
+            self.place(world, random.in_circle(Vec2::ZERO, radius));
+        }
+        Ok(())
+    }
+
+    fn compute(&self, tick: &Tick, world: &View, harvest: &mut Harvest) -> Outcome {
+        let Harvest { inside, outside, claims, fresh } = harvest;
+        let radius = world.global(self.round).area_radius(&self.round_rules, tick.number());
+        let resources = world.each_with(self.resource, self.transform).filter_map(|(id, _, at)| {
+            let is_inside = at.position.within(Vec2::ZERO, radius);
+            outside.extend((!is_inside).then_some(id));
+            is_inside.then_some((at.position, id))
+        });
+        inside.rebuild(fx!(8), resources);
+
+        for (snake, body, head) in world.each_with(self.body, self.transform) {
+            if world.has(self.ghost, snake) {
+                continue;
+            }
+            let touched = inside.near(head.position, body.radius() + self.rules.radius);
+            claims.extend(touched.map(|(position, resource)| Claim {
+                resource,
+                distance_squared: (position - head.position).length_squared(),
+                lot: tick.random(resource).fork(snake.into()).bits(),
+                snake,
+            }));
+        }
+        claims.sort_unstable();
+        claims.dedup_by_key(|claim| claim.resource);
+
+        let missing = self.rules.count_within(radius).saturating_sub(inside.len() - claims.len());
+        let mut random = tick.random(Entity::WORLD);
+        let places = std::iter::repeat_with(|| random.in_circle(Vec2::ZERO, radius));
+        fresh.extend(places.take(missing.min(self.rules.refill_per_tick as usize)));
+        Ok(())
+    }
+
+    fn commit(&self, harvest: &Harvest, world: &mut Commit) -> Outcome {
+        for &Claim { resource, snake, .. } in &harvest.claims {
+            let points = world.get(self.resource, resource).ok_or("a resource is gone")?.points;
+            let purse = world.get_mut(self.points, snake).ok_or("a snake has no points")?;
+            purse.held = purse.held.saturating_add(points);
+            let pickup = Pickup { points, held: purse.held };
+            let player = world.owner(snake).ok_or("a snake has no owner")?;
+            world.emit(self.pickup, To::Player(player), &pickup);
+            world.despawn(resource);
+        }
+        for &resource in &harvest.outside {
+            world.despawn(resource);
+        }
+        harvest.fresh.iter().for_each(|&position| self.place(world, position));
+        Ok(())
+    }
+}
+
+impl Feeding {
+    fn place(&self, world: &mut Commit, position: Vec2) {
+        let resource = Resource { points: self.rules.points };
+        world.spawn().with(self.transform, Transform::at(position)).with(self.resource, resource);
+    }
+}

@@ -1,0 +1,151 @@
+use world_core::prelude::*;
+
+use super::{Feeding, Life, Points, RoundRules};
+
+/// World-wide, for everyone: the round's state.
+#[derive(Data, Clone, Debug, Default, PartialEq, Eq)]
+pub struct Round {
+    /// How many rounds have started.
+    pub number: u32,
+    /// How far this one has come.
+    pub stage: Stage,
+    /// The tick at which that stage began.
+    pub started_at: u64,
+    /// The tick at which it ends; 0 while waiting.
+    pub ends_at: u64,
+    /// During the result: everyone with the top score.
+    pub winners: Vec<PlayerId>,
+    /// During the result: the top score.
+    pub winning_points: u32,
+}
+
+/// The stages of a round. Snakes move, eat and die in all of them.
+#[derive(Data, Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Stage {
+    /// There are too few players.
+    #[default]
+    Waiting,
+    /// Points count, and the area shrinks.
+    Running,
+    /// The winners are shown.
+    Result,
+}
+
+/// The event, for everyone, that a round has started and all points are back at 0.
+#[derive(Data, Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct RoundStarted {
+    /// Which round, from 1.
+    pub number: u32,
+    /// The tick at which it ends.
+    pub ends_at: u64,
+}
+
+/// The event, for everyone, that a round ran out of time or of players.
+#[derive(Data, Clone, Debug, Default, PartialEq, Eq)]
+pub struct RoundEnded {
+    /// Which round.
+    pub number: u32,
+    /// Everyone with the top score.
+    pub winners: Vec<PlayerId>,
+    /// The top score.
+    pub points: u32,
+}
+
+impl Round {
+    /// The active area's radius at a tick. It shrinks evenly while a round runs.
+    pub fn area_radius(&self, rules: &RoundRules, tick: u64) -> Fx {
+        if self.stage != Stage::Running {
+            return rules.start_radius;
+        }
+        let length = self.ends_at.saturating_sub(self.started_at).max(1);
+        let elapsed = tick.saturating_sub(self.started_at).min(length);
+        let shrinkage = (rules.start_radius - rules.end_radius).wide();
+        rules.start_radius - Fx::from_wide(shrinkage * elapsed as i64 / length as i64)
+    }
+}
+
+/// Starts and ends rounds. Snakes live on from one to the next, without their points.
+pub struct Rounds {
+    rules: RoundRules,
+    life: Read<Life>,
+    round: Write<Round>,
+    points: Write<Points>,
+    match_state: Write<MatchState>,
+    started: Event<RoundStarted>,
+    ended: Event<RoundEnded>,
+}
+
+impl Phase for Rounds {
+    const NAME: &str = "arena_rounds";
+    /// The next stage, if this one is over, and the snakes that lose their points.
+    type Output = (Option<Round>, Vec<Entity>);
+
+    fn declare(d: &mut Declare) -> Self {
+        d.after::<Feeding>();
+        Self {
+            rules: d.settings(),
+            life: d.read(),
+            round: d.define().global().seen_by(Audience::EVERYONE).write(),
+            points: d.write(),
+            match_state: d.write(),
+            started: d.event(),
+            ended: d.event(),
+        }
+    }
+
+    fn compute(&self, tick: &Tick, world: &View, (next, reset): &mut Self::Output) -> Outcome {
+        let (&Round { number, stage, ends_at, .. }, now) =
+            (world.global(self.round), tick.number());
+        let staying = || world.players().map(|one| one.id).filter(|id| !tick.left().contains(id));
+        let enough = staying().nth(self.rules.players_min as usize - 1).is_some();
+        let lasting = |stage, ticks: u32| {
+            let ends_at = now + u64::from(ticks);
+            Round { number, stage, started_at: now, ends_at, ..Round::default() }
+        };
+        *next = match stage {
+            Stage::Running if now >= ends_at || !enough => {
+                let score = |player| self.score(world, player);
+                let winning_points = staying().map(score).max().unwrap_or(0);
+                let winners = staying().filter(|&id| score(id) == winning_points).collect();
+                let result = lasting(Stage::Result, self.rules.result_ticks);
+                Some(Round { winners, winning_points, ..result })
+            }
+            Stage::Waiting | Stage::Result if now >= ends_at && enough => {
+                reset.extend(world.each(self.points).map(|(snake, _)| snake));
+                Some(Round { number: number + 1, ..lasting(Stage::Running, self.rules.ticks) })
+            }
+            Stage::Result if now >= ends_at => {
+                Some(Round { number, started_at: now, ..Round::default() })
+            }
+            _ => None,
+        };
+        Ok(())
+    }
+
+    fn commit(&self, (next, reset): &Self::Output, world: &mut Commit) -> Outcome {
+        let Some(round) = next else { return Ok(()) };
+        let &Round { number, stage, ends_at, winning_points: points, .. } = round;
+        match stage {
+            Stage::Waiting => {}
+            Stage::Running => {
+                world.emit(self.started, To::Everyone, &RoundStarted { number, ends_at })
+            }
+            Stage::Result => {
+                let ended = RoundEnded { number, winners: round.winners.clone(), points };
+                world.emit(self.ended, To::Everyone, &ended);
+            }
+        }
+        reset.iter().for_each(|&snake| world.set(self.points, snake, Points::default()));
+        *world.global_mut(self.match_state) =
+            if stage == Stage::Running { MatchState::Running } else { MatchState::Idle };
+        *world.global_mut(self.round) = round.clone();
+        Ok(())
+    }
+}
+
+impl Rounds {
+    fn score(&self, world: &View, player: PlayerId) -> u32 {
+        let snake = world.get(self.life, player).and_then(|life| life.snake);
+        snake.and_then(|snake| world.get(self.points, snake)).map_or(0, |points| points.held)
+    }
+}

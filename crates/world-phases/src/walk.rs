@@ -1,0 +1,133 @@
+//! Players move by two axes inside walls. Nothing else.
+//!
+//! A player's record is their avatar too, so each player costs one entity.
+
+use world_core::prelude::*;
+
+use crate::view::ViewRules;
+
+/// The game.
+pub fn walk() -> Game {
+    Game::new("walk").phase::<Movement>().phase::<Arrival>()
+}
+
+/// `[rules.walk]`, which clients get too.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Rules {
+    /// Units a second.
+    pub speed: Fx,
+    /// The side of the square field, whose centre is the origin.
+    pub field_size: Fx,
+}
+
+impl Settings for Rules {
+    const TABLE: &str = "walk";
+    const SHARED: bool = true;
+
+    fn read(table: &mut Table) -> Self {
+        Self {
+            speed: table.number("speed", fx!(5), fx!(0)..=fx!(1000)),
+            field_size: table.number("field_size", fx!(40), fx!(0)..=fx!(20_000)),
+        }
+    }
+}
+
+impl Rules {
+    /// What lies inside the walls.
+    pub fn field(&self) -> Rect {
+        Rect::around(Vec2::ZERO, self.field_size / 2)
+    }
+}
+
+/// Held input: the way to go. A length of 1 is full speed, and more is no faster.
+#[derive(Data, Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Stick(pub Vec2);
+
+/// What a walker is called. It never changes, so it travels once, on coming into view.
+#[derive(Data, Clone, Debug, Default, PartialEq, Eq)]
+pub struct Name(pub String);
+
+/// Where a walker at `position` is one tick later.
+#[inline]
+pub fn step(rules: &Rules, tick_rate_hz: u32, position: Vec2, stick: Stick) -> Vec2 {
+    // Clamping each axis first keeps the squared length small enough for a client's doubles.
+    let way = Rect::around(Vec2::ZERO, Fx::ONE).clamp(stick.0).at_most(Fx::ONE);
+    rules.field().clamp(position + way * (rules.speed / tick_rate_hz as i32))
+}
+
+/// Moves every walker.
+pub struct Movement {
+    rules: Rules,
+    stick: Read<Stick>,
+    transform: Write<Transform>,
+}
+
+impl Phase for Movement {
+    const NAME: &str = "walk_movement";
+    type Output = Vec<(Entity, Vec2)>;
+
+    fn declare(d: &mut Declare) -> Self {
+        d.split();
+        Self { rules: d.settings(), stick: d.held(), transform: d.component().predicted().write() }
+    }
+
+    fn compute(&self, tick: &Tick, world: &View, moves: &mut Self::Output) -> Outcome {
+        for (walker, &stick) in world.each_in(tick.span(), self.stick) {
+            let Some(from) = world.transform(walker) else { continue };
+            let to = step(&self.rules, tick.rate_hz(), from.position, stick);
+            if to != from.position {
+                moves.push((walker, to));
+            }
+        }
+        Ok(())
+    }
+
+    fn commit(&self, moves: &Self::Output, world: &mut Commit) -> Outcome {
+        for &(walker, to) in moves {
+            world.set(self.transform, walker, Transform::at(to));
+        }
+        Ok(())
+    }
+}
+
+/// Puts each newcomer somewhere on the field.
+pub struct Arrival {
+    rules: Rules,
+    view: ViewRules,
+    name: Write<Name>,
+    transform: Write<Transform>,
+    viewpoint: Write<Viewpoint>,
+}
+
+impl Phase for Arrival {
+    const NAME: &str = "walk_arrival";
+    type Output = Vec<(PlayerId, Vec2)>;
+
+    fn declare(d: &mut Declare) -> Self {
+        d.after::<Movement>();
+        Self {
+            rules: d.settings(),
+            view: d.settings(),
+            name: d.define().seen_by(Audience::IN_VIEW).write(),
+            transform: d.write(),
+            viewpoint: d.write(),
+        }
+    }
+
+    fn compute(&self, tick: &Tick, _: &View, arrivals: &mut Self::Output) -> Outcome {
+        let place = |&player| (player, tick.random(player).in_rect(self.rules.field()));
+        arrivals.extend(tick.joined().iter().map(place));
+        Ok(())
+    }
+
+    fn commit(&self, arrivals: &Self::Output, world: &mut Commit) -> Outcome {
+        for &(player, position) in arrivals {
+            let walker = world.record(player).ok_or("a newcomer has no record")?;
+            let name = world.player(player).map(|player| player.name.clone());
+            world.set(self.name, walker, Name(name.unwrap_or_default()));
+            world.set(self.transform, walker, Transform::at(position));
+            world.set(self.viewpoint, walker, self.view.following(Some(walker)));
+        }
+        Ok(())
+    }
+}
