@@ -60,3 +60,6 @@ impl Sweep {
         Some([last + reading_all, last].map(|lead| before.checked_sub(lead).unwrap_or(before)))
     }
 }
+
+#[cfg(test)]
+mod tests;

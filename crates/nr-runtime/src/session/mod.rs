@@ -2,6 +2,8 @@
 
 mod intake;
 mod rate;
+#[cfg(test)]
+mod tests;
 
 use std::net::IpAddr;
 use std::panic::{AssertUnwindSafe, catch_unwind};

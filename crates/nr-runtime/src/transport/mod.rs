@@ -4,6 +4,8 @@ mod link;
 mod outgoing;
 mod socket;
 mod stream;
+#[cfg(test)]
+mod tests;
 
 use std::net::IpAddr;
 

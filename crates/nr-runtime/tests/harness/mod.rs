@@ -1,5 +1,9 @@
 //! A runtime on a free loopback port, and blocking clients for it.
 
+#![allow(dead_code, reason = "each test program uses its own part")]
+
+pub mod certificate;
+
 use std::collections::VecDeque;
 use std::io::{Read, Write};
 use std::net::{IpAddr, TcpStream};
@@ -194,4 +198,43 @@ pub fn assert_farewell(stream: &mut impl Read, reason: CloseReason) {
 #[track_caller]
 pub fn assert_status(response: &str, status: u16) {
     assert!(response.starts_with(&format!("HTTP/1.1 {status} ")), "{response}");
+}
+
+/// A WebSocket upgrade request with the key from RFC 6455, and `headers` besides.
+pub fn upgrade_request(headers: &str) -> String {
+    format!(
+        "GET /ws HTTP/1.1\r\nConnection: keep-alive, Upgrade\r\nUpgrade: WebSocket\r\n{headers}\
+         Sec-WebSocket-Key: dGhlIHNhbXBsZSBub25jZQ==\r\nSec-WebSocket-Version: 13\r\n\r\n"
+    )
+}
+
+/// Reads a response up to its blank line.
+pub fn read_head(stream: &mut impl Read) -> String {
+    let mut head = Vec::new();
+    while !head.ends_with(b"\r\n\r\n") {
+        head.extend(read_bytes(stream, 1));
+    }
+    String::from_utf8(head).unwrap()
+}
+
+/// A client's WebSocket frame. `first` holds the final bit, the reserved bits and the opcode.
+pub fn masked(first: u8, payload: &[u8]) -> Vec<u8> {
+    let mask = [0x37, 0xfa, 0x21, 0x3d];
+    let mut frame = vec![first];
+    match u16::try_from(payload.len()).unwrap() {
+        len @ ..126 => frame.push(0x80 | len as u8),
+        len => frame.extend([0x80 | 126].into_iter().chain(len.to_be_bytes())),
+    }
+    frame.extend(mask);
+    frame.extend(payload.iter().zip(mask.iter().cycle()).map(|(byte, mask)| byte ^ mask));
+    frame
+}
+
+impl Server {
+    pub fn join_by_websocket(&mut self) -> (TcpStream, SessionId) {
+        let mut client = self.open_with(upgrade_request("").as_bytes());
+        assert_status(&read_head(&mut client), 101);
+        client.write_all(&masked(0x82, b"hello")).unwrap();
+        (client, self.accepted())
+    }
 }

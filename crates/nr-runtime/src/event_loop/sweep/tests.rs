@@ -1,0 +1,40 @@
+use super::*;
+
+fn micros(micros: u64) -> Duration {
+    Duration::from_micros(micros)
+}
+
+#[test]
+fn a_sweep_is_a_long_pass_and_then_a_short_one() {
+    let start = Instant::now();
+    let named = start + micros(16_000);
+    let mut sweep = Sweep::new(start);
+    sweep.set(Some(named));
+
+    let first = sweep.next_poll(1_000);
+    assert_eq!(named - first, micros(3_575));
+    assert_eq!(sweep.polled(first, 1_000), None);
+    let last = sweep.next_poll(1_000);
+    assert_eq!(named - last, micros(575));
+    assert_eq!(sweep.polled(last, 1_000), Some(named));
+    assert_eq!(sweep.next_pass(1_000), None);
+}
+
+#[test]
+fn a_late_loop_finishes_in_one_pass() {
+    let start = Instant::now();
+    let mut sweep = Sweep::new(start);
+    sweep.set(Some(start + micros(16_000)));
+    assert_eq!(sweep.polled(start + micros(2_000_000), 100), Some(start + micros(16_000)));
+}
+
+#[test]
+fn sweeping_lapses_when_no_instant_is_named() {
+    let start = Instant::now();
+    let mut sweep = Sweep::new(start);
+    assert!(!sweep.is_expected(start));
+    sweep.set(Some(start));
+    sweep.set(None);
+    assert!(sweep.is_expected(start + PATIENCE / 2));
+    assert!(!sweep.is_expected(start + PATIENCE));
+}
