@@ -18,6 +18,16 @@ pub struct Checksums {
 }
 
 impl Checksums {
+    /// The checksums of what a world with this schema [`save`](World::save)d.
+    pub fn of_saved(schema: &Schema, saved: &[u8]) -> Result<Self, RestoreError> {
+        let mut sections = Vec::new();
+        let tick = for_each_section(schema, saved, |_, bytes| {
+            sections.push(xxh3_64(bytes));
+            Ok(())
+        })?;
+        Ok(Self { tick, sections })
+    }
+
     /// One number for the tick and all sections.
     pub fn total(&self) -> u64 {
         let chain = |seed, section: &u64| xxh3_64_with_seed(&section.to_le_bytes(), seed);
