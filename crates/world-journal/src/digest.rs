@@ -1,4 +1,6 @@
-use world_core::{Checksums, Data, DecodeError, Reader, put_varint};
+use world_core::{Checksums, Data, DecodeError, Reader, Schema, put_varint};
+
+use crate::Error;
 
 /// A tick's [`Checksums`] as they are recorded. The 64-bit total tells whether the state differs;
 /// 16 bits of each section are enough to tell where.
@@ -15,10 +17,16 @@ impl<'a> Digest<'a> {
         self.total == checksums.total()
     }
 
-    /// The position of the first section that is seen to differ.
-    pub fn first_difference(&self, checksums: &Checksums) -> Option<usize> {
+    /// Succeeds if these checksums, of a world with this schema, are the recorded ones.
+    /// Otherwise it is [`Error::Differs`].
+    pub fn check(&self, checksums: &Checksums, schema: &Schema) -> Result<(), Error> {
+        if self.matches(checksums) {
+            return Ok(());
+        }
         let mut pairs = self.sections.iter().zip(&checksums.sections);
-        pairs.position(|(recorded, &own)| *recorded != shorten(own))
+        let section = pairs.position(|(recorded, &own)| *recorded != shorten(own));
+        let section = section.map_or("unknown", |found| Checksums::section_name(schema, found));
+        Err(Error::Differs { tick: checksums.tick, section: section.into() })
     }
 
     pub(crate) fn save(checksums: &Checksums, out: &mut Vec<u8>) {

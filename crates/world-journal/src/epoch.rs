@@ -90,6 +90,10 @@ impl Epoch {
         std::iter::from_fn(move || Entry::load(&mut reader).ok())
     }
 
+    pub(crate) fn as_bytes(&self) -> &[u8] {
+        &self.entries
+    }
+
     fn entry(&mut self, tag: u8, tick: u64) -> &mut Vec<u8> {
         self.entries.push(tag);
         put_varint(&mut self.entries, tick);

@@ -1,0 +1,70 @@
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+use crate::{Error, error::During};
+
+/// What a checkpoint's file name says. Names alone are the index for seeking.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct CheckpointName {
+    pub segment: u64,
+    pub tick: u64,
+}
+
+impl CheckpointName {
+    pub fn path(self, dir: &Path) -> PathBuf {
+        dir.join(format!("{:08}-{}.checkpoint", self.segment, self.tick))
+    }
+
+    fn parse(file: &str) -> Option<Self> {
+        let (segment, tick) = file.strip_suffix(".checkpoint")?.split_once('-')?;
+        Some(Self { segment: segment.parse().ok()?, tick: tick.parse().ok()? })
+    }
+}
+
+pub fn journal_path(dir: &Path, segment: u64) -> PathBuf {
+    dir.join(format!("{segment:08}.journal"))
+}
+
+pub fn asset_path(dir: &Path, hash: &str) -> PathBuf {
+    dir.join(format!("{hash}.asset"))
+}
+
+/// The segments in a directory at one moment, oldest first. Files with other names are not ours.
+#[derive(Clone, Debug, Default)]
+pub struct Listing {
+    pub checkpoints: Vec<CheckpointName>,
+    pub journals: Vec<u64>,
+}
+
+impl Listing {
+    pub fn read(dir: &Path) -> Result<Self, Error> {
+        let mut listing = Self::default();
+        for entry in fs::read_dir(dir).during("read", dir)? {
+            let path = entry.during("read", dir)?.path();
+            let Some(file) = path.file_name().and_then(|name| name.to_str()) else { continue };
+            let segment = file.strip_suffix(".journal").and_then(|number| number.parse().ok());
+            listing.journals.extend(segment.filter(|&one| journal_path(dir, one) == path));
+            let checkpoint = CheckpointName::parse(file);
+            listing.checkpoints.extend(checkpoint.filter(|name| name.path(dir) == path));
+        }
+        listing.checkpoints.sort_unstable();
+        listing.journals.sort_unstable();
+        Ok(listing)
+    }
+
+    /// The checkpoint of `segment`, or else of the nearest later one.
+    pub fn checkpoint_from(&self, segment: u64) -> Option<CheckpointName> {
+        let place = self.checkpoints.partition_point(|name| name.segment < segment);
+        self.checkpoints.get(place).copied()
+    }
+}
+
+/// The size of a file, or 0 if there is none.
+pub fn file_bytes(path: &Path) -> Result<u64, Error> {
+    match fs::metadata(path).during("read", path) {
+        Err(error) if error.is_not_found() => Ok(0),
+        metadata => metadata.map(|metadata| metadata.len()),
+    }
+}

@@ -1,0 +1,121 @@
+use std::{collections::BTreeMap, fmt};
+
+use serde::{Deserialize, Serialize};
+use world_core::{Schema, SettingValues, World};
+
+/// Tells one world from all others. It is drawn at random and outlasts restarts and rules updates.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
+pub struct WorldId(pub u128);
+
+impl fmt::Display for WorldId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:032x}", self.0)
+    }
+}
+
+impl From<WorldId> for String {
+    fn from(id: WorldId) -> Self {
+        id.to_string()
+    }
+}
+
+impl TryFrom<String> for WorldId {
+    type Error = std::num::ParseIntError;
+
+    fn try_from(hex: String) -> Result<Self, Self::Error> {
+        u128::from_str_radix(&hex, 16).map(Self)
+    }
+}
+
+/// What holds for a whole run, from one start of a host to its end. Every checkpoint carries it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Header {
+    /// The world.
+    pub world: WorldId,
+    /// The number of the run's first segment. The [`Writer`](crate::Writer) sets it.
+    pub run: u64,
+    /// The tick that the world went back to, for each time that recorded ticks were given up.
+    pub forks: Vec<u64>,
+    /// The program that ran, in words that let a person find it again.
+    pub build: String,
+    /// Where all randomness came from.
+    pub seed: u64,
+    /// Ticks in a second.
+    pub tick_rate_hz: u32,
+    /// Every setting of the rules, defaults too.
+    pub settings: SettingValues,
+    /// The SHA-256 of each asset, by name.
+    pub assets: BTreeMap<String, String>,
+    /// The game's name, its phases with their versions, and the layout of state and input.
+    pub schema: Schema,
+}
+
+impl Header {
+    /// Describes `world` as `build` is about to run it.
+    pub fn new(id: WorldId, build: &str, world: &World) -> Self {
+        let assets = world.assets().iter().map(|asset| (asset.name.clone(), asset.hash.clone()));
+        Self {
+            world: id,
+            run: 0,
+            forks: Vec::new(),
+            build: build.into(),
+            seed: world.setup().seed,
+            tick_rate_hz: world.tick_rate_hz(),
+            settings: world.settings().clone(),
+            assets: assets.collect(),
+            schema: world.schema().clone(),
+        }
+    }
+
+    /// The recorded phases with their versions, such as `movement v2, rounds v1`.
+    pub fn phases(&self) -> String {
+        let phases = self.schema.phases.iter().map(|one| format!("{} v{}", one.name, one.version));
+        phases.collect::<Vec<_>>().join(", ")
+    }
+
+    /// What, in words, keeps a world of schema `own` from reading this run's state as it is.
+    pub fn layout_difference(&self, own: &Schema) -> Option<String> {
+        first_difference("component", &self.schema.components, &own.components, |info| {
+            (&info.name, (info.shape.clone(), info.home))
+        })
+    }
+
+    /// What, in words, keeps a world of schema `own` from simulating this run again.
+    /// Who is sent a component does not matter to that.
+    pub fn rules_difference(&self, own: &Schema) -> Option<String> {
+        let recorded = &self.schema;
+        let messages = [
+            ("held input", &recorded.held, &own.held),
+            ("command", &recorded.commands, &own.commands),
+            ("event", &recorded.events, &own.events),
+            ("outside input", &recorded.outside, &own.outside),
+        ];
+        first_difference("phase", &recorded.phases, &own.phases, |one| (&one.name, one.clone()))
+            .or_else(|| self.layout_difference(own))
+            .or_else(|| {
+                messages.into_iter().find_map(|(kind, recorded, own)| {
+                    first_difference(kind, recorded, own, |one| (&one.name, one.shape.clone()))
+                })
+            })
+    }
+}
+
+/// Compares two lists by the name and the essence of their items.
+fn first_difference<T, Essence: PartialEq>(
+    kind: &str,
+    recorded: &[T],
+    own: &[T],
+    describe: impl Fn(&T) -> (&String, Essence),
+) -> Option<String> {
+    let [recorded, own] = [recorded, own].map(|list| Vec::from_iter(list.iter().map(&describe)));
+    let lacks = |list: &[(&String, Essence)], name| list.iter().all(|(other, _)| *other != name);
+    if let Some((name, _)) = own.iter().find(|(name, _)| lacks(&recorded, *name)) {
+        return Some(format!("this build adds the {kind} `{name}`"));
+    }
+    if let Some((name, _)) = recorded.iter().find(|(name, _)| lacks(&own, *name)) {
+        return Some(format!("this build lacks the {kind} `{name}`"));
+    }
+    let ((name, _), _) = recorded.iter().zip(&own).find(|(recorded, own)| recorded != own)?;
+    Some(format!("this build has another version of the {kind} `{name}`"))
+}

@@ -1,0 +1,86 @@
+use std::ops::RangeInclusive;
+
+use world_core::{Game, TickError, Workers};
+
+use crate::{Error, Link, Playback, Played, Recording};
+
+/// What [`Recording::verify`] found, when no tick differs.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Verified {
+    /// How many ticks gave their recorded checksums.
+    pub ticks: u64,
+    /// How many more ran but have no checksums, because a crash left them open.
+    pub open_ticks: u64,
+    /// The last tick that was run, with its total checksum.
+    pub last: Option<(u64, u64)>,
+    /// The ticks that could not be run.
+    pub unverified: Vec<Unverified>,
+    /// Each recorded failure, and whether it happened again.
+    pub failures: Vec<(TickError, bool)>,
+}
+
+/// Ticks that were not simulated again.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Unverified {
+    /// The ticks.
+    pub ticks: RangeInclusive<u64>,
+    /// Why not.
+    pub reason: String,
+}
+
+impl Recording {
+    /// Simulates every tick from the checkpoint at or before `from_tick` to the last one recorded
+    /// now. The first that differs is [`Error::Differs`] or [`Error::Failed`]. Runs of other rules
+    /// are passed over and reported. `progress` hears the ticks done and the ticks in all.
+    pub fn verify(
+        &self,
+        game: &Game,
+        from_tick: u64,
+        workers: Workers,
+        mut progress: impl FnMut(u64, u64),
+    ) -> Result<Verified, Error> {
+        let last_tick = *self.ticks()?.end();
+        let mut playback = Playback::new(self.read_from(from_tick), game, workers)?;
+        let (first_tick, mut verified) = (playback.tick(), Verified::default());
+        let mut before = first_tick;
+        while let Some(played) = playback.advance()? {
+            let tick = playback.tick();
+            match played {
+                Played::Tick { checked } => {
+                    *if checked { &mut verified.ticks } else { &mut verified.open_ticks } += 1;
+                    let checksums = playback.world()?.checksums(&Workers::default());
+                    verified.last = Some((tick, checksums.total()));
+                }
+                Played::Skipped => {
+                    let reason = playback.world().err().map(|why| why.to_string());
+                    verified.pass_over(tick..=tick, reason.unwrap_or_default());
+                }
+                Played::Checkpoint(Link::Gap) if tick > before => {
+                    verified.pass_over(before + 1..=tick, "the host has dropped them".into());
+                }
+                Played::Checkpoint(_) => {}
+                Played::Failure { recorded, reproduced } => {
+                    verified.failures.push((recorded, reproduced));
+                }
+            }
+            // A host may record faster than this simulates.
+            if tick > last_tick {
+                break;
+            }
+            progress(tick.saturating_sub(first_tick), last_tick.saturating_sub(first_tick));
+            before = tick;
+        }
+        Ok(verified)
+    }
+}
+
+impl Verified {
+    fn pass_over(&mut self, ticks: RangeInclusive<u64>, reason: String) {
+        match self.unverified.last_mut() {
+            Some(last) if last.reason == reason && last.ticks.end() + 1 == *ticks.start() => {
+                last.ticks = *last.ticks.start()..=*ticks.end();
+            }
+            _ => self.unverified.push(Unverified { ticks, reason }),
+        }
+    }
+}

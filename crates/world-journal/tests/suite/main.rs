@@ -1,0 +1,8 @@
+//! Records a small game into real directories, and then reads, damages and verifies them.
+
+mod damage;
+mod game;
+mod reading;
+mod rig;
+mod verifying;
+mod writing;
