@@ -38,8 +38,8 @@ impl Default for Setup {
 
 impl Setup {
     /// The same with one setting given.
-    pub fn with(mut self, table: &str, key: &str, value: SettingValue) -> Self {
-        self.settings.entry(table.into()).or_default().insert(key.into(), value);
+    pub fn with(mut self, table: &str, key: &str, value: impl Into<SettingValue>) -> Self {
+        self.settings.entry(table.into()).or_default().insert(key.into(), value.into());
         self
     }
 }

@@ -60,6 +60,18 @@ pub enum SettingValue {
     Text(String),
 }
 
+macro_rules! setting_values {
+    ($($type:ty: $variant:ident),*) => {$(
+        impl From<$type> for SettingValue {
+            fn from(value: $type) -> Self {
+                Self::$variant(value.into())
+            }
+        }
+    )*};
+}
+
+setting_values!(bool: Bool, i32: Int, u32: Int, Fx: Fixed, &str: Text);
+
 impl Display for SettingValue {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {

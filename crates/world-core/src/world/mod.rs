@@ -14,8 +14,8 @@ pub use saved::{RestoreError, SavedState};
 pub use sections::Checksums;
 
 use crate::{
-    Commit, Entity, Home, Named, Outcome, PlayerId, Read, Rows, Schema, SettingValues, Setup,
-    TickOutput, View,
+    Commit, Entity, Home, Named, Outcome, PlayerId, Random, Read, Rows, Schema, SettingValues,
+    Setup, TickOutput, View, Write,
     phase::{
         Inboxes,
         registry::Registry,
@@ -134,6 +134,18 @@ impl World {
     pub fn handle<T: Named>(&self) -> Option<Read<T>> {
         let mut columns = self.view.columns.iter().map(|column| &**column as &dyn Any);
         columns.position(<dyn Any>::is::<Column<T>>).map(Read::new)
+    }
+
+    /// A handle that changes a component in [`arrange`](Self::arrange).
+    pub fn write_handle<T: Named>(&self) -> Option<Write<T>> {
+        self.handle::<T>().map(|read| Write::new(read.position))
+    }
+
+    /// Changes the world between ticks, to set the scene for a test. Nothing records it, and
+    /// events reach nobody.
+    pub fn arrange<T>(&mut self, change: impl FnOnce(&mut Commit<'_>) -> T) -> T {
+        let (output, random) = (&mut TickOutput::default(), Random::new(self.seed));
+        change(&mut Commit { view: &mut self.view, output, random })
     }
 
     /// The component at this position of the schema.
