@@ -1,0 +1,3 @@
+//! The rules of walk and arena, through the test kit.
+
+mod vectors;
