@@ -4,7 +4,7 @@ use world_core::{DecodeError, Reader, put_varint};
 
 use crate::{
     Close, ProtocolError, ReplayStatus, Welcome,
-    numbers::{age, aged, counter, optional, put_optional, rest, unzigzag, zigzag},
+    numbers::{age, aged, counter, optional, put_optional, rest, signed, unzigzag, zigzag},
     welcome::{read_json, write_json},
 };
 
@@ -140,7 +140,7 @@ impl<'a> HostMessage<'a> {
             PONG => Self::Pong(Pong {
                 id: reader.varint()?,
                 tick: counter(reader)?,
-                until_seal_us: unzigzag(reader.varint()?),
+                until_seal_us: signed(reader)?,
                 waited_us: reader.varint()?,
             }),
             TIMELINE_MOVED => Self::TimelineMoved { tick: counter(reader)? },

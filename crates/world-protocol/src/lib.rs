@@ -1,7 +1,8 @@
 //! The messages between a host and its clients, as `docs/protocol.md` describes them.
 //!
 //! Messages borrow from the bytes they were read from and are appended to the caller's buffer,
-//! so the frequent ones never allocate. No bytes make a decoder panic.
+//! so the frequent ones never allocate. No bytes make a decoder panic. A [`Mirror`] turns a
+//! client's snapshots back into entities.
 //!
 //! ```
 //! use world_protocol::{Acks, ClientMessage, Input};
@@ -15,19 +16,23 @@
 
 mod client;
 mod close;
+pub mod delta;
 mod error;
 mod frame;
 mod hello;
 mod host;
+mod mirror;
 mod numbers;
 mod welcome;
 
 pub use client::{Acks, ClientMessage, Command, Input, Moment, ReplayControl};
 pub use close::{Close, CloseReason};
+pub use delta::SchemaError;
 pub use error::ProtocolError;
 pub use frame::{MAGIC, put_frame, split_frame};
 pub use hello::{Hello, NAME_CHARS_MAX, Resume, ResumeToken, Role, TOKEN_BYTES_MAX};
 pub use host::{CommandRefused, Delivery, Event, HostMessage, Pong, Receipt, Snapshot};
+pub use mirror::{BindError, Binding, Mirror, MirrorError, Seen};
 pub use numbers::COUNTER_MAX;
 pub use welcome::{ReplayPlayer, ReplayStatus, Welcome};
 

@@ -18,6 +18,16 @@ pub(crate) const fn unzigzag(folded: u64) -> i64 {
 }
 
 #[inline]
+pub(crate) fn put_signed(out: &mut Vec<u8>, number: i64) {
+    put_varint(out, zigzag(number));
+}
+
+#[inline]
+pub(crate) fn signed<T: TryFrom<i64>>(reader: &mut Reader<'_>) -> Result<T, DecodeError> {
+    T::try_from(unzigzag(reader.varint()?)).map_err(|_| DecodeError::OutOfRange)
+}
+
+#[inline]
 pub(crate) fn put_optional(out: &mut Vec<u8>, number: Option<u64>) {
     put_varint(out, number.map_or(0, |number| number + 1));
 }

@@ -1,0 +1,64 @@
+use std::marker::PhantomData;
+
+use world_core::{Data, Mismatch, Named, Shape, Value};
+
+/// Reads something of the host's schema as this build's `T`. Fields are bound by name, so either
+/// side may have some that the other lacks.
+#[derive(Clone, Debug)]
+pub struct Binding<T> {
+    position: usize,
+    /// The host's layout, where it is not `T`'s own.
+    foreign: Option<Shape>,
+    of: PhantomData<fn() -> T>,
+}
+
+/// Why a type cannot stand for anything in the host's game.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum BindError {
+    /// Nothing has its name.
+    #[error("the host's game has no `{0}`")]
+    Unknown(&'static str),
+    /// A field has the same name on both sides, and another kind.
+    #[error("the host's game does not fit this client: {0}")]
+    Mismatch(#[from] Mismatch),
+}
+
+impl<T: Named> Binding<T> {
+    /// Binds to the component or event at `position` in the schema, which has this `shape`.
+    pub fn new(position: usize, shape: &Shape) -> Result<Self, BindError> {
+        let own = T::shape();
+        check_fit(shape, &own).map_err(|mismatch| mismatch.inside(T::NAME))?;
+        Ok(Self { position, foreign: (*shape != own).then(|| shape.clone()), of: PhantomData })
+    }
+}
+
+impl<T: Data> Binding<T> {
+    /// Its position in the schema.
+    pub fn position(&self) -> usize {
+        self.position
+    }
+
+    /// Reads the host's canonical bytes, unless they hold a number or a variant that `T` lacks.
+    pub fn decode(&self, bytes: &[u8]) -> Option<T> {
+        match &self.foreign {
+            None => T::from_bytes(bytes).ok(),
+            Some(shape) => Value::from_bytes(shape, bytes).ok()?.to().ok(),
+        }
+    }
+}
+
+fn check_fit(host: &Shape, own: &Shape) -> Result<(), Mismatch> {
+    use Shape::{I32, I64, U8, U16, U32, U64};
+    match (host, own) {
+        (U8 | U16 | U32 | U64 | I32 | I64, U8 | U16 | U32 | U64 | I32 | I64) => Ok(()),
+        (Shape::Option(host), Shape::Option(own))
+        | (Shape::List(host), Shape::List(own))
+        | (Shape::Trail(host), Shape::Trail(own)) => check_fit(host, own),
+        (Shape::Struct(host), Shape::Struct(own)) => own.iter().try_for_each(|own| {
+            let Some(host) = host.iter().find(|host| host.name == own.name) else { return Ok(()) };
+            check_fit(&host.shape, &own.shape).map_err(|mismatch| mismatch.inside(&own.name))
+        }),
+        _ if host.kind() == own.kind() => Ok(()),
+        _ => Err(Mismatch { path: Vec::new(), wanted: own.kind() }),
+    }
+}

@@ -1,0 +1,79 @@
+use std::{borrow::Cow, fmt};
+
+use world_core::{Data, Entity, Transform, Value};
+
+use super::{Binding, Entry};
+use crate::delta::Layout;
+
+/// One entity as a client sees it. Components are known by their position in the schema.
+#[derive(Clone, Copy)]
+pub struct Seen<'a> {
+    pub(super) layout: &'a Layout,
+    pub(super) entry: &'a Entry,
+}
+
+impl<'a> Seen<'a> {
+    /// Its key, the same as on the host.
+    #[inline]
+    pub fn entity(self) -> Entity {
+        self.entry.entity
+    }
+
+    /// Whether the viewer owns it, and so gets its predicted components exactly.
+    #[inline]
+    pub fn is_own(self) -> bool {
+        self.entry.own
+    }
+
+    /// Where it is. Nothing is decoded for this.
+    #[inline]
+    pub fn transform(self) -> Option<Transform> {
+        let precision = self.layout.components()[Layout::TRANSFORM].precision(self.entry.own);
+        self.entry.placed.then(|| self.entry.pose.transform(precision))
+    }
+
+    /// Whether the viewer is sent this component of it.
+    pub fn has(self, component: usize) -> bool {
+        self.components().any(|known| known == component)
+    }
+
+    /// The components that the viewer is sent, in schema order.
+    pub fn components(self) -> impl Iterator<Item = usize> + 'a {
+        let others = self.entry.components.iter().map(|(component, _)| component);
+        self.entry.placed.then_some(Layout::TRANSFORM).into_iter().chain(others)
+    }
+
+    /// A component's canonical bytes.
+    pub fn bytes(self, component: usize) -> Option<Cow<'a, [u8]>> {
+        if component == Layout::TRANSFORM {
+            return self.transform().map(|transform| transform.to_bytes().into());
+        }
+        let found = self.entry.components.iter().find(|&(known, _)| known == component);
+        found.map(|(_, bytes)| bytes.into())
+    }
+
+    /// A component, for code that does not have its type.
+    pub fn value(self, component: usize) -> Option<Value> {
+        let bytes = self.bytes(component)?;
+        Value::from_bytes(&self.layout.components()[component].info.shape, &bytes).ok()
+    }
+
+    /// Every component that the viewer is sent, with its name.
+    pub fn values(self) -> impl Iterator<Item = (&'a str, Value)> {
+        self.components().filter_map(move |component| {
+            Some((&*self.layout.components()[component].info.name, self.value(component)?))
+        })
+    }
+
+    /// A component as a `T`, if the entity has it and [`Binding::decode`] can read it.
+    pub fn get<T: Data>(self, binding: &Binding<T>) -> Option<T> {
+        binding.decode(&self.bytes(binding.position())?)
+    }
+}
+
+impl fmt::Debug for Seen<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} ", self.entity())?;
+        f.debug_map().entries(self.values()).finish()
+    }
+}
