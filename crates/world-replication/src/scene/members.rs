@@ -1,0 +1,46 @@
+use world_core::{Entity, Named, World};
+
+use super::Source;
+
+/// Which entities belong to each owner, or to each group.
+pub(crate) struct Members {
+    component: usize,
+    /// By entity index.
+    keys: Vec<Option<u64>>,
+    /// Key and entity index, sorted.
+    pairs: Vec<(u64, u32)>,
+}
+
+impl Members {
+    /// Sorts entities by the built-in component `T`.
+    pub(super) fn new<T: Named>(world: &World) -> Self {
+        let component = world.schema().components.iter().position(|info| info.name == T::NAME);
+        Self { component: component.expect("built in"), keys: Vec::new(), pairs: Vec::new() }
+    }
+
+    pub fn of(&self, key: u64) -> impl Iterator<Item = u32> {
+        let from_key = &self.pairs[self.pairs.partition_point(|pair| pair.0 < key)..];
+        from_key.iter().take_while(move |pair| pair.0 == key).map(|pair| pair.1)
+    }
+
+    pub(super) fn capture(&mut self, source: Source<'_>, key_of: impl Fn(Entity) -> Option<u64>) {
+        self.keys.resize(source.index_end, None);
+        for index in source.stale(self.component) {
+            let new = source.world.entity_at(index).and_then(&key_of);
+            let old = std::mem::replace(&mut self.keys[index], new);
+            if old == new {
+                continue;
+            }
+            if let Some(key) = old {
+                self.pairs.remove(self.place(key, index));
+            }
+            if let Some(key) = new {
+                self.pairs.insert(self.place(key, index), (key, index as u32));
+            }
+        }
+    }
+
+    fn place(&self, key: u64, index: usize) -> usize {
+        self.pairs.partition_point(|&pair| pair < (key, index as u32))
+    }
+}

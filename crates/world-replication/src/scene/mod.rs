@@ -1,0 +1,185 @@
+//! The replicated state as of the last capture, in the form that all viewers share.
+
+mod members;
+mod space;
+mod track;
+mod trail;
+
+use world_core::{Audience, Bits, Entity, Fx, Group, Owner, Transform, World};
+use world_protocol::delta::{Layout, Precision};
+
+use self::{members::Members, space::Space, track::Track};
+use crate::Stamp;
+
+/// The audiences that a viewer can be part of without owning an entity or sharing its group.
+const OPEN: Audience = Audience(Audience::IN_VIEW.0 | Audience::EVERYONE.0);
+
+pub(crate) struct Scene {
+    pub stamp: Stamp,
+    /// By entity index.
+    pub subjects: Vec<Subject>,
+    pub space: Space,
+    pub owners: Members,
+    pub groups: Members,
+    /// The entities that have something for everyone.
+    pub public: Vec<u32>,
+    /// Who is sent transforms, and how finely: to others, then to the owner.
+    pub pose_audience: Audience,
+    pub pose_precision: [Precision; 2],
+    pub may_hide: bool,
+    pose_is_predicted: bool,
+    /// Every replicated component but the transform, in schema order.
+    tracks: Vec<Track>,
+    /// The entities that may have gained or lost a component in this capture.
+    reshaped: Bits,
+}
+
+/// What every look at an entity needs, kept small and together.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Subject {
+    pub transform: Transform,
+    pub generation: u32,
+    /// When the index passed to this entity.
+    pub born: Stamp,
+    /// When a component for an [`OPEN`] audience last changed, and when any did.
+    changed_openly: Stamp,
+    changed: Stamp,
+    /// Everyone who gets any of its components.
+    pub audience: Audience,
+    pub placed: bool,
+    pub predicted: bool,
+    alive: bool,
+}
+
+impl Subject {
+    /// Whether a viewer with this relation may have missed a change to a component since then.
+    #[inline]
+    pub fn changed_since(&self, since: Stamp, relation: Audience) -> bool {
+        let tied = relation.intersects(Audience::OWNER | Audience::GROUP);
+        since < if tied { self.changed } else { self.changed_openly }
+    }
+
+    #[inline]
+    fn is(&self, entity: Option<Entity>) -> bool {
+        entity.map(|entity| entity.generation) == self.alive.then_some(self.generation)
+    }
+}
+
+impl Scene {
+    pub fn new(world: &World) -> Self {
+        let layout = Layout::new(world.schema()).expect("a built world's schema can be sent");
+        let transform = &layout.components()[Layout::TRANSFORM];
+        let others = layout.components().iter().enumerate().skip(Layout::TRANSFORM + 1);
+        Self {
+            stamp: 0,
+            subjects: Vec::new(),
+            space: Space::new(world),
+            owners: Members::new::<Owner>(world),
+            groups: Members::new::<Group>(world),
+            public: Vec::new(),
+            pose_audience: transform.info.audience,
+            pose_precision: [false, true].map(|own| transform.precision(own)),
+            may_hide: world.may_hide(),
+            pose_is_predicted: transform.info.predicted,
+            tracks: others
+                .flat_map(|(position, one)| Track::for_component(position, one))
+                .collect(),
+            reshaped: Bits::default(),
+        }
+    }
+
+    pub fn is_out_of_stamps(&self) -> bool {
+        self.stamp == Stamp::MAX
+    }
+
+    /// Takes in what has been touched. `view_radius` only tunes the spatial index.
+    pub fn capture(&mut self, world: &World, view_radius: Fx) {
+        self.stamp += 1;
+        self.subjects.resize(self.subjects.len().max(world.index_end()), Subject::default());
+        let source = Source { world, stamp: self.stamp, index_end: self.subjects.len() };
+        self.reshaped.clear();
+
+        for index in source.stale(Layout::TRANSFORM) {
+            let (subject, entity) = (&mut self.subjects[index], world.entity_at(index));
+            let transform = entity.and_then(|entity| world.transform(entity));
+            subject.transform = transform.copied().unwrap_or_default();
+            if subject.placed != transform.is_some() || !subject.is(entity) {
+                subject.placed = transform.is_some();
+                self.reshaped.insert(index);
+            }
+        }
+        for track in &mut self.tracks {
+            for index in source.stale(track.component) {
+                let (subject, was_present) = (&mut self.subjects[index], track.has(index));
+                if track.capture(source, index) {
+                    subject.changed = self.stamp;
+                    if track.audience.intersects(OPEN) {
+                        subject.changed_openly = self.stamp;
+                    }
+                }
+                if was_present != track.has(index) || !subject.is(world.entity_at(index)) {
+                    self.reshaped.insert(index);
+                }
+            }
+        }
+        self.reshape(world);
+        self.owners.capture(source, |entity| world.owner(entity).map(u64::from));
+        self.groups.capture(source, |entity| world.group(entity).map(|group| group.0.into()));
+        self.space.capture(source, &self.subjects, view_radius);
+    }
+
+    /// Appends what changed after `since` in the components that a viewer with this relation gets;
+    /// with no `since`, all of them.
+    pub fn put_components(
+        &self,
+        index: usize,
+        relation: Audience,
+        since: Option<Stamp>,
+        out: &mut Vec<u8>,
+    ) {
+        for track in self.tracks.iter().filter(|track| track.serves(relation)) {
+            track.put(index, since, out);
+        }
+    }
+
+    fn reshape(&mut self, world: &World) {
+        for index in self.reshaped.iter() {
+            let (subject, entity) = (&mut self.subjects[index], world.entity_at(index));
+            if !subject.is(entity) {
+                subject.alive = entity.is_some();
+                subject.generation = entity.unwrap_or_default().generation;
+                subject.born = self.stamp;
+            }
+            subject.audience = if subject.placed { self.pose_audience } else { Audience::NOBODY };
+            subject.predicted = subject.placed && self.pose_is_predicted;
+            for track in self.tracks.iter().filter(|track| track.has(index)) {
+                subject.audience = subject.audience | track.audience;
+                subject.predicted |= track.predicted;
+            }
+            let is_public = subject.audience.intersects(Audience::EVERYONE);
+            match self.public.binary_search(&(index as u32)) {
+                Err(place) if is_public => self.public.insert(place, index as u32),
+                Ok(place) if !is_public => _ = self.public.remove(place),
+                _ => {}
+            }
+        }
+    }
+}
+
+/// The world in the middle of a capture.
+#[derive(Clone, Copy)]
+struct Source<'a> {
+    world: &'a World,
+    stamp: Stamp,
+    index_end: usize,
+}
+
+impl<'a> Source<'a> {
+    /// The entities whose component may differ from the last capture.
+    fn stale(self, component: usize) -> impl Iterator<Item = usize> + 'a {
+        let rows = self.world.rows(component);
+        let stale = if self.stamp == 1 { rows.present() } else { rows.touched() };
+        // A restore leaves marks on indices that only the undone ticks had used.
+        stale.iter().take_while(move |&index| index < self.index_end)
+    }
+}

@@ -1,0 +1,140 @@
+//! Finds the entities near a viewer.
+
+use world_core::{Bits, Fx, Grid, Rect, Vec2, World};
+use world_protocol::delta::Layout;
+
+use super::{Source, Subject};
+
+/// Sizes step by a factor of four from two units, which reaches the largest number in eight steps.
+const SIZE_CLASSES: usize = 8;
+
+pub(crate) struct Space {
+    /// The components that give an entity a size.
+    extents: Vec<usize>,
+    /// By entity index.
+    places: Vec<Place>,
+    /// For each size class, the entities that never moved and those that did. Sizes are apart so
+    /// that one long snake does not widen the search for every pellet; the motionless are apart
+    /// so that their grid is rarely built again.
+    layers: [Layer; 2 * SIZE_CLASSES],
+    stale: Bits,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Place {
+    /// Holds the position and every extent.
+    bounds: Rect,
+    layer: Option<u8>,
+}
+
+/// Entities by the centre of their bounds.
+#[derive(Default)]
+struct Layer {
+    members: Bits,
+    grid: Grid<u32>,
+    /// No part of a member is further than this from its centre.
+    reach: Fx,
+    changed: bool,
+}
+
+impl Space {
+    pub(super) fn new(world: &World) -> Self {
+        let components = 0..world.schema().components.len();
+        let extents = components.filter(|&component| world.rows(component).is_extent()).collect();
+        Self { extents, places: Vec::new(), layers: Default::default(), stale: Bits::default() }
+    }
+
+    pub(super) fn capture(&mut self, source: Source<'_>, subjects: &[Subject], view_radius: Fx) {
+        self.places.resize(subjects.len(), Place::default());
+        self.stale.clear();
+        for &component in [Layout::TRANSFORM].iter().chain(&self.extents) {
+            source.stale(component).for_each(|index| self.stale.insert(index));
+        }
+        for index in self.stale.iter() {
+            let (subject, old) = (&subjects[index], self.places[index]);
+            let at = subject.transform.position;
+            let extents = self.extents.iter().filter_map(|&c| source.world.rows(c).extent(index));
+            let bounds = extents
+                .map(|extent| extent.bounds(at))
+                .fold(Rect::at(at), |all, part| all.including(part.min).including(part.max));
+            if subject.placed == old.layer.is_some() && bounds == old.bounds {
+                continue;
+            }
+            let moved = subject.born != source.stamp;
+            let layer = subject.placed.then(|| 2 * size_class(bounds) + u8::from(moved));
+            if let Some(left) = old.layer.map(|layer| &mut self.layers[usize::from(layer)]) {
+                left.members.remove(index);
+                left.changed = true;
+            }
+            if let Some(joined) = layer.map(|layer| &mut self.layers[usize::from(layer)]) {
+                joined.members.insert(index);
+                joined.changed = true;
+            }
+            self.places[index] = Place { bounds, layer };
+        }
+        for layer in self.layers.iter_mut().filter(|layer| layer.changed) {
+            layer.rebuild(&self.places, view_radius / 2);
+        }
+    }
+
+    /// Replaces `found` with every entity that has a part within `radius`, and a few more.
+    #[inline]
+    pub fn find(&self, centre: Vec2, radius: Fx, found: &mut Vec<u32>) {
+        found.clear();
+        for layer in self.layers.iter().filter(|layer| !layer.grid.is_empty()) {
+            let reach = radius + layer.reach;
+            // A search too wide for an `Fx` takes everything.
+            let (area, limit) = match reach {
+                Fx::MAX => {
+                    (Rect { min: Vec2::splat(Fx::MIN), max: Vec2::splat(Fx::MAX) }, u64::MAX)
+                }
+                _ => (Rect::around(centre, reach), reach.wide().pow(2) as u64),
+            };
+            for run in layer.grid.candidates(area) {
+                // About half are near enough, so a branch here would be guessed wrong half the time.
+                let mut count = found.len();
+                found.resize(count + run.len(), 0);
+                for &(at, index) in run {
+                    found[count] = index;
+                    count += usize::from((at - centre).length_squared() <= limit);
+                }
+                found.truncate(count);
+            }
+        }
+    }
+
+    /// Whether an extent of the entity at `at` comes within `radius` of `centre`.
+    pub fn reaches(&self, world: &World, index: usize, at: Vec2, centre: Vec2, radius: Fx) -> bool {
+        let mut extents = self.extents.iter().filter_map(|&c| world.rows(c).extent(index));
+        self.places[index].bounds.clamp(centre).within(centre, radius)
+            && extents.any(|extent| extent.touches(at, centre, radius))
+    }
+}
+
+impl Layer {
+    fn rebuild(&mut self, places: &[Place], cell: Fx) {
+        let mut largest = Vec2::ZERO;
+        let centres = self.members.iter().map(|index| {
+            let (bounds, half) = (places[index].bounds, half_size(places[index].bounds));
+            largest = Vec2::new(largest.x.max(half.x), largest.y.max(half.y));
+            (bounds.min + half, index as u32)
+        });
+        self.grid.rebuild(cell, centres);
+        // The length is rounded down.
+        self.reach = largest.length() + Fx::EPSILON;
+        self.changed = false;
+    }
+}
+
+/// Rounded up.
+#[inline]
+fn half_size(bounds: Rect) -> Vec2 {
+    let half = |low: Fx, high: Fx| Fx::from_wide((high.wide() - low.wide() + 1) >> 1);
+    Vec2::new(half(bounds.min.x, bounds.max.x), half(bounds.min.y, bounds.max.y))
+}
+
+#[inline]
+fn size_class(bounds: Rect) -> u8 {
+    let half = half_size(bounds);
+    (half.x.max(half.y).floor() * 2).max(1).ilog2() as u8 / 2
+}
