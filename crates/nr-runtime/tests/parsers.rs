@@ -50,7 +50,8 @@ proptest! {
         rest in bytes(300),
     ) {
         let input = [start, &rest].concat();
-        let frame = websocket::Codec::new(100).decode(&input, &mut Vec::new());
+        let mut scratch = Vec::new();
+        let frame = websocket::Codec::new(100).decode(&input, &mut scratch, &mut Vec::new());
         let sizes = [
             frame.ok().flatten().map(|frame| frame.size_bytes),
             proxy::Header::parse(&input).ok().flatten().map(|header| header.size_bytes),

@@ -13,13 +13,12 @@ const READ_BYTES: usize = 16 << 10;
 /// A peer that sends this much after being closed is not going to read the reason.
 const DISCARD_BYTES_MAX: usize = 1 << 20;
 
-/// Read buffers that all the connections of a loop share, so that an idle one needs none.
-pub(crate) struct Scratch {
+pub(super) struct ReadBuffers {
     raw: Box<[u8]>,
     decrypted: Vec<u8>,
 }
 
-impl Default for Scratch {
+impl Default for ReadBuffers {
     fn default() -> Self {
         Self { raw: vec![0; READ_BYTES].into(), decrypted: Vec::new() }
     }
@@ -71,21 +70,24 @@ impl Link {
     }
 
     /// Reads the socket once, which may give nothing.
-    pub(super) fn read<'a>(&mut self, scratch: &'a mut Scratch) -> Result<&'a [u8], CloseReason> {
+    pub(super) fn read<'a>(
+        &mut self,
+        buffers: &'a mut ReadBuffers,
+    ) -> Result<&'a [u8], CloseReason> {
         if self.tls_ended {
             return Err(CloseReason::PeerClosed);
         }
-        let raw = self.socket.read(&mut scratch.raw)?;
+        let raw = self.socket.read(&mut buffers.raw)?;
         let Some(tls) = &mut self.tls else { return Ok(raw) };
-        scratch.decrypted.clear();
-        self.tls_ended = decrypt(tls, raw, &mut scratch.decrypted)?;
-        Ok(&scratch.decrypted)
+        buffers.decrypted.clear();
+        self.tls_ended = decrypt(tls, raw, &mut buffers.decrypted)?;
+        Ok(&buffers.decrypted)
     }
 
     /// Reads once and keeps nothing. Closing a socket with unread input resets the connection,
     /// and the reset destroys whatever of our output has not reached the peer's program.
-    pub(super) fn discard(&mut self, scratch: &mut Scratch) {
-        self.discarded_bytes += self.socket.read(&mut scratch.raw).map_or(0, <[u8]>::len);
+    pub(super) fn discard(&mut self, buffers: &mut ReadBuffers) {
+        self.discarded_bytes += self.socket.read(&mut buffers.raw).map_or(0, <[u8]>::len);
     }
 
     pub(super) fn end_output(&mut self) {

@@ -9,10 +9,17 @@ mod tests;
 
 use std::net::IpAddr;
 
-pub(crate) use self::link::Scratch;
+use self::link::ReadBuffers;
 pub(crate) use self::socket::Socket;
 pub(crate) use self::stream::{Port, Stream};
 use crate::{CloseReason, Delivery, Request, Response};
+
+/// Buffers that all the connections of a loop share, so that an idle one needs none.
+#[derive(Default)]
+pub(crate) struct Scratch {
+    read: ReadBuffers,
+    message: Vec<u8>,
+}
 
 /// Carries one client's messages. No method blocks.
 pub(crate) trait Transport {

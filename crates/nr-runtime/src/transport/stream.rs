@@ -4,8 +4,8 @@ use std::mem;
 use std::net::IpAddr;
 use std::sync::Arc;
 
-use super::link::{Link, Scratch};
-use super::{Receiver, Socket, Transport};
+use super::link::Link;
+use super::{Receiver, Scratch, Socket, Transport};
 use crate::framing::{self, MAGIC};
 use crate::http::{self, OriginPolicy, WEBSOCKET_PATH};
 use crate::{CloseReason, Config, Delivery, ProxyHeader, Request, Response, proxy, websocket};
@@ -40,7 +40,7 @@ enum Stage {
     Opening,
     Http,
     Native,
-    WebSocket(Box<websocket::Codec>),
+    WebSocket(websocket::Codec),
     Closed,
 }
 
@@ -63,6 +63,7 @@ impl Stream {
     fn decode<'a>(
         &mut self,
         mut input: &'a [u8],
+        scratch: &mut Vec<u8>,
         receiver: &mut impl Receiver,
     ) -> Result<&'a [u8], CloseReason> {
         while !input.is_empty() {
@@ -70,13 +71,13 @@ impl Stream {
             if self.held_back {
                 break;
             }
-            let Some(used) = self.step(input, receiver)? else { break };
+            let Some(used) = self.step(input, scratch, receiver)? else { break };
             input = &input[used..];
         }
         Ok(input)
     }
 
-    fn step(&mut self, input: &[u8], receiver: &mut impl Receiver) -> Step {
+    fn step(&mut self, input: &[u8], scratch: &mut Vec<u8>, receiver: &mut impl Receiver) -> Step {
         match &mut self.stage {
             Stage::Native => {
                 let frame = framing::decode(input, self.port.config.limits.max_frame_bytes)?;
@@ -85,9 +86,9 @@ impl Stream {
                 Ok(Some(size_bytes))
             }
             Stage::WebSocket(codec) => {
-                let frame = codec.decode(input, self.link.outgoing.buffer())?;
+                let frame = codec.decode(input, scratch, self.link.outgoing.buffer())?;
                 let Some(frame) = frame else { return Ok(None) };
-                receiver.frame(frame.message.as_deref())?;
+                receiver.frame(frame.message)?;
                 Ok(Some(frame.size_bytes))
             }
             Stage::ProxyHeader => {
@@ -158,7 +159,7 @@ impl Stream {
         let codec = websocket::Codec::new(config.limits.max_frame_bytes);
         http::upgrade(&request, self.link.outgoing.buffer())
             .map_err(|response| self.reject(response))?;
-        self.stage = Stage::WebSocket(Box::new(codec));
+        self.stage = Stage::WebSocket(codec);
         Ok(Some(size_bytes))
     }
 
@@ -188,17 +189,17 @@ impl Transport for Stream {
         receiver: &mut impl Receiver,
     ) -> Result<(), CloseReason> {
         if matches!(self.stage, Stage::Closed) {
-            self.link.discard(scratch);
+            self.link.discard(&mut scratch.read);
             return Ok(());
         }
-        let fresh = if self.held_back { &[] } else { self.link.read(scratch)? };
+        let fresh = if self.held_back { &[] } else { self.link.read(&mut scratch.read)? };
         if self.unread.is_empty() {
-            let rest = self.decode(fresh, receiver)?;
+            let rest = self.decode(fresh, &mut scratch.message, receiver)?;
             self.unread.extend_from_slice(rest);
         } else {
             let mut unread = mem::take(&mut self.unread);
             unread.extend_from_slice(fresh);
-            let used = unread.len() - self.decode(&unread, receiver)?.len();
+            let used = unread.len() - self.decode(&unread, &mut scratch.message, receiver)?.len();
             unread.drain(..used);
             self.unread = unread;
         }

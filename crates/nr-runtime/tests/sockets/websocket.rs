@@ -110,6 +110,7 @@ fn fragments_are_joined_around_control_frames() {
         masked(FINAL | PONG, b"unasked"),
         masked(FINAL | PING, &[5; 125]),
         masked(FINAL | CONTINUATION, b"ments"),
+        masked(FINAL | BINARY, b"whole"),
     ];
     let before = server.counts().bytes_received;
     for (sent, byte) in (before + 1..).zip(frames.concat()) {
@@ -117,6 +118,7 @@ fn fragments_are_joined_around_control_frames() {
         server.wait_for(|counts| counts.bytes_received == sent);
     }
     assert_eq!(server.next(), Seen::Packet(session, b"fragments".into()));
+    assert_eq!(server.next(), Seen::Packet(session, b"whole".into()));
     let pongs = [unmasked(PONG, b"one"), unmasked(PONG, &[5; 125])].concat();
     assert_eq!(read_bytes(&mut client, pongs.len()), pongs);
 }
