@@ -1,0 +1,77 @@
+use std::time::Duration;
+
+use sha2::{Digest, Sha256};
+use world_core::{Credential, OutsideId};
+use world_protocol::{Hello, ResumeToken, Role};
+
+/// Something that reached the host since the last batch. A session is any number that no other
+/// open connection has.
+#[derive(Clone, Copy)]
+pub enum Arrival<'a> {
+    /// A connection passed the handshake.
+    Accepted {
+        /// The connection.
+        session: u64,
+        /// What it asked for.
+        admission: &'a Admission,
+    },
+    /// A message, not yet decoded.
+    Packet {
+        /// Who sent it.
+        session: u64,
+        /// Its bytes.
+        bytes: &'a [u8],
+        /// When it was read from the socket.
+        received_at: Duration,
+    },
+    /// A connection is gone.
+    Closed {
+        /// The connection.
+        session: u64,
+    },
+    /// Input from the game's own code.
+    Outside {
+        /// Its position in the schema's outside input.
+        kind: u16,
+        /// Its value.
+        bytes: &'a [u8],
+    },
+    /// Outgoing events up to this one have been dealt with.
+    Delivered(OutsideId),
+}
+
+/// A checked `Hello`. It holds a secret, so it has no `Debug` form.
+#[derive(Clone)]
+pub struct Admission {
+    pub(crate) role: Role,
+    pub(crate) name: String,
+    pub(crate) identity: String,
+    /// The events seen by a client that claims a seat with `token`; `None` if the token is new.
+    pub(crate) resumes_from: Option<u64>,
+    pub(crate) token: ResumeToken,
+    pub(crate) credential: Credential,
+    pub(crate) own_bot: bool,
+}
+
+impl Admission {
+    /// Admits `hello` under a verified `identity`, which is empty for a guest. `fresh_token` is
+    /// 32 unguessable bytes. This hashes, so a host calls it off the Coordinator's thread.
+    pub fn new(hello: &Hello<'_>, identity: &str, fresh_token: ResumeToken) -> Self {
+        let token = hello.resume.map_or(fresh_token, |resume| resume.token);
+        Self {
+            role: hello.role,
+            name: hello.name.into(),
+            identity: identity.into(),
+            resumes_from: hello.resume.map(|resume| resume.events_seen),
+            token,
+            credential: Sha256::digest(token).into(),
+            own_bot: false,
+        }
+    }
+
+    /// Marks one of the host's own bots, which a drain does not wait for and whose seat is not
+    /// kept for a resume.
+    pub fn own_bot(self) -> Self {
+        Self { own_bot: true, ..self }
+    }
+}

@@ -1,0 +1,56 @@
+use world_core::Credential;
+
+use super::{Durable, EventLog};
+
+/// What the ledger keeps of one player.
+#[derive(Default)]
+pub(crate) struct Account {
+    pub credential: Credential,
+    /// Welcomed, and not kicked.
+    pub playing: bool,
+    pub last_command: u64,
+    pub events: EventLog,
+    /// Whether events were dropped unacknowledged since the last welcome.
+    pub overflowed: bool,
+    /// How many events a recovery could vouch for. After a power loss the client may have seen
+    /// more, and the numbers from here on then mean other events to it.
+    pub(super) recovered_events: Option<u64>,
+}
+
+impl Account {
+    /// Adds an event, and tells whether it is the first that waits to be sent.
+    pub fn owe(&mut self, durable: Durable<'_>, backlog_bytes: usize) -> bool {
+        let (oldest, all_sent) = (self.events.first(), self.events.sent() == self.events.end());
+        self.events.push(durable);
+        self.events.keep_newest(backlog_bytes);
+        self.overflowed |= self.events.first() != oldest;
+        all_sent
+    }
+
+    /// Forgets the events that the client has, and tells whether it can have them.
+    pub fn acknowledge(&mut self, events_seen: u64) -> bool {
+        let possible = events_seen <= self.events.sent();
+        if possible {
+            self.events.forget_before(events_seen);
+            self.recovered_events = None;
+        }
+        possible
+    }
+
+    /// Prepares to send a new connection what it lacks. Returns the number of the first such
+    /// event, and how many the client has missed for good or holds from an undone past.
+    pub fn reopen(&mut self, events_seen: Option<u64>) -> (u64, u64) {
+        let seen = events_seen.unwrap_or(self.events.first());
+        let true_of_them = seen.min(self.recovered_events.unwrap_or(self.events.end()));
+        self.events.forget_before(true_of_them);
+        self.events.resend();
+        self.overflowed = false;
+        let next = self.events.first();
+        (next, (seen - true_of_them) + (next - true_of_them))
+    }
+
+    /// Notes that a recovery knows of no events but those so far.
+    pub fn recover(&mut self) {
+        self.recovered_events.get_or_insert(self.events.end());
+    }
+}

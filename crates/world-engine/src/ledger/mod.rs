@@ -1,0 +1,124 @@
+//! What must outlive a crash besides the world: who may resume, and what is still owed to whom.
+//!
+//! Only final ticks add to the ledger, through their input and output. Replaying a recording
+//! therefore rebuilds it, and the journal needs no records of its own for seats.
+
+mod account;
+mod event_log;
+mod outbox;
+mod saved;
+
+pub(crate) use account::Account;
+pub(crate) use event_log::{Durable, EventLog};
+pub(crate) use outbox::Outbox;
+pub use outbox::Outgoing;
+pub use saved::SeatsError;
+use world_core::{Addressees, Effect, Input, OutsideId, PlayerId};
+
+use crate::{Config, history::Ran};
+
+#[derive(Default)]
+pub(crate) struct Ledger {
+    seats: Vec<Place>,
+    pub outbox: Outbox,
+    /// The players who have been given events since this was last emptied.
+    pub owed: Vec<PlayerId>,
+}
+
+#[derive(Default)]
+struct Place {
+    /// That of the newest player who had this seat.
+    generation: u32,
+    account: Option<Account>,
+}
+
+impl Ledger {
+    /// The id that the next player in this free seat gets.
+    pub fn next_player(&self, seat: usize) -> PlayerId {
+        let last = self.seats.get(seat).map_or(0, |place| place.generation);
+        PlayerId { index: seat as u32, generation: last.wrapping_add(1).max(1) }
+    }
+
+    pub fn account(&mut self, player: PlayerId) -> Option<&mut Account> {
+        let place = self.seats.get_mut(player.index as usize)?;
+        place.account.as_mut().filter(|_| place.generation == player.generation)
+    }
+
+    pub fn accounts(&mut self) -> impl Iterator<Item = (PlayerId, &mut Account)> {
+        self.seats.iter_mut().zip(0..).filter_map(|(place, index)| {
+            Some((PlayerId { index, generation: place.generation }, place.account.as_mut()?))
+        })
+    }
+
+    /// Books a tick that has become final.
+    pub fn settle(&mut self, ran: &Ran, config: &Config) {
+        ran.input.iter().for_each(|input| self.book_input(input));
+        let mut id = OutsideId { tick: ran.tick(), ordinal: 0 };
+        for effect in ran.output.iter() {
+            self.book_effect(effect, &mut id, config);
+        }
+    }
+
+    fn book_input(&mut self, input: Input<'_>) {
+        match input {
+            Input::Join { player, credential, .. } => {
+                let seat = player.index as usize;
+                self.seats.resize_with(self.seats.len().max(seat + 1), Place::default);
+                let account = Some(Account { credential, ..Account::default() });
+                self.seats[seat] = Place { generation: player.generation, account };
+            }
+            Input::Resume(player, credential) => self.edit(player, |a| a.credential = credential),
+            Input::Command { player, sequence, .. } | Input::Refused { player, sequence, .. } => {
+                self.edit(player, |account| account.last_command = sequence);
+            }
+            Input::Leave(player) if self.account(player).is_some() => {
+                self.seats[player.index as usize].account = None;
+            }
+            Input::Delivered(id) => self.outbox.acknowledge(id),
+            _ => {}
+        }
+    }
+
+    fn book_effect(&mut self, effect: Effect<'_>, id: &mut OutsideId, config: &Config) {
+        let tick = id.tick;
+        match effect {
+            Effect::Event { kind, to, bytes } => {
+                let event = Durable::Event { tick, kind, bytes };
+                match to {
+                    Addressees::Everyone => {
+                        for index in 0..self.seats.len() as u32 {
+                            let generation = self.seats[index as usize].generation;
+                            self.owe(PlayerId { index, generation }, event, config);
+                        }
+                    }
+                    Addressees::Players(players) => {
+                        players.iter().for_each(|&one| self.owe(one, event, config));
+                    }
+                    Addressees::Outside if config.outgoing => {
+                        self.outbox.push(Outgoing { id: *id, kind, bytes: bytes.into() });
+                        id.ordinal += 1;
+                    }
+                    Addressees::Outside => {}
+                }
+            }
+            Effect::CommandRefused(player, sequence, reason) => {
+                self.owe(player, Durable::Refusal { tick, sequence, reason }, config);
+            }
+            Effect::Joined(player) => self.edit(player, |account| account.playing = true),
+            Effect::Kicked(player, _) | Effect::JoinRefused(player, _) => {
+                self.edit(player, |account| account.playing = false);
+            }
+        }
+    }
+
+    fn owe(&mut self, player: PlayerId, durable: Durable<'_>, config: &Config) {
+        let Some(account) = self.account(player).filter(|account| account.playing) else { return };
+        if account.owe(durable, config.event_backlog_bytes) {
+            self.owed.push(player);
+        }
+    }
+
+    fn edit(&mut self, player: PlayerId, change: impl FnOnce(&mut Account)) {
+        self.account(player).map(change);
+    }
+}

@@ -1,0 +1,39 @@
+//! All of a host's logic, without its threads, sockets or clock: arrivals in, one batch, mail out.
+//!
+//! The host's Coordinator, the simulation test and the test kit all drive the same [`Engine`].
+//! Every time is a [`Duration`](std::time::Duration) since an origin that the caller chooses.
+//!
+//! ```
+//! use world_core::{Game, Setup};
+//! use world_engine::{Admission, Arrival, Config, Engine, Outbound};
+//! use world_protocol::{Hello, Role};
+//!
+//! let world = Game::new("empty").build(&Setup::default())?;
+//! let (mut engine, mut out) = (Engine::new(world, Config::default()), Outbound::default());
+//!
+//! let admission = Admission::new(&Hello::new(Role::Player, "Ada"), "", [7; 32]);
+//! let arrivals = [Arrival::Accepted { session: 1, admission: &admission }];
+//! engine.run_batch(engine.next_deadline(), arrivals, &mut out);
+//!
+//! assert_eq!((engine.stats().tick, engine.stats().players), (1, 1));
+//! assert!(out.mail.iter().all(|letter| letter.session() == 1));
+//! # Ok::<(), world_core::SetupError>(())
+//! ```
+
+mod arrival;
+mod config;
+mod connection;
+mod controls;
+mod engine;
+mod history;
+mod ledger;
+mod outbound;
+mod report;
+mod seat;
+
+pub use arrival::{Admission, Arrival};
+pub use config::{Config, LateInput};
+pub use engine::Engine;
+pub use ledger::{Outgoing, SeatsError};
+pub use outbound::{Letter, Mail, Outbound};
+pub use report::{Halt, Report, Stats};
