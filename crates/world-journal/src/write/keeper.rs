@@ -1,7 +1,6 @@
 //! The thread that syncs, writes checkpoints, prunes and has the next journal ready.
 
 use std::{
-    mem,
     sync::Arc,
     time::{Duration, Instant},
 };
@@ -22,9 +21,8 @@ pub struct State {
     pub journal: Arc<JournalFile>,
     /// The next one. It is there only while the keeper is free for a checkpoint.
     pub spare: Option<Arc<JournalFile>>,
-    /// The journal before this one, until the keeper takes it along with `checkpoint`.
-    pub closed: Option<Arc<JournalFile>>,
-    pub checkpoint: Checkpoint,
+    /// The journal before this one, until the keeper takes it and the checkpoint after it.
+    pub closed: Option<(Arc<JournalFile>, Checkpoint)>,
     pub counts: Counts,
     pub closing: bool,
     pub keeper_gone: bool,
@@ -37,7 +35,6 @@ impl Shared {
             journal,
             spare: Some(Arc::new(spare)),
             closed: None,
-            checkpoint: Checkpoint::default(),
             counts: Counts::default(),
             closing: false,
             keeper_gone: false,
@@ -57,7 +54,6 @@ pub fn run(shared: &Shared, mut store: Store, sync_interval: Duration) {
 }
 
 fn keep(shared: &Shared, store: &mut Store, sync_interval: Duration) -> Result<(), Error> {
-    let mut checkpoint = Checkpoint::default();
     let mut round = Instant::now();
     loop {
         let mut state = shared.state.lock();
@@ -70,19 +66,16 @@ fn keep(shared: &Shared, store: &mut Store, sync_interval: Duration) -> Result<(
         round = Instant::now();
         let (journal, closed) = (state.journal.clone(), state.closed.take());
         let (counts, closing) = (state.counts, state.closing);
-        if closed.is_some() {
-            mem::swap(&mut state.checkpoint, &mut checkpoint);
-        }
         drop(state);
 
-        if let Some(closed) = &closed {
+        if let Some((closed, _)) = &closed {
             store.close_journal(closed)?;
         }
         if counts.synced < counts.appended {
             store.sync(&journal)?;
             shared.state.lock().counts.synced = counts.appended;
         }
-        if closed.is_some() {
+        if let Some((_, checkpoint)) = closed {
             store.write_checkpoint(journal.segment, &checkpoint)?;
             let spare = Arc::new(store.create_journal()?);
             let mut state = shared.state.lock();

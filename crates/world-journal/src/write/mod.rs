@@ -111,19 +111,16 @@ impl Writer {
     }
 
     /// Starts a new segment from `checkpoint`, which was taken after the last epoch appended.
-    /// It never waits: the keeper does the writing, and `checkpoint` is left with used buffers.
-    pub fn checkpoint(&mut self, checkpoint: &mut Checkpoint) -> Result<(), Error> {
+    /// It never waits: the keeper does the writing.
+    pub fn checkpoint(&mut self, checkpoint: Checkpoint) -> Result<(), Error> {
         let Some(next) = self.shared.state.lock().spare.take() else {
-            self.waiting = Some(mem::take(checkpoint));
+            self.waiting = Some(checkpoint);
             return Ok(());
         };
         self.waiting = None;
         self.write(&[])?;
         let closed = mem::replace(&mut self.journal, next.clone());
-        self.update(|state| {
-            (state.journal, state.closed) = (next, Some(closed));
-            mem::swap(&mut state.checkpoint, checkpoint);
-        })?;
+        self.update(|state| (state.journal, state.closed) = (next, Some((closed, checkpoint))))?;
         self.shared.changed.notify_all();
         Ok(())
     }
@@ -135,10 +132,10 @@ impl Writer {
 
     /// Waits until every epoch, and a checkpoint given after the last of them, is synced.
     pub fn finish(mut self) -> Result<Counts, Error> {
-        if let Some(mut last) = self.waiting.take() {
+        if let Some(last) = self.waiting.take() {
             let busy = |state: &mut State| state.spare.is_none() && !state.keeper_gone;
             self.shared.changed.wait_while(&mut self.shared.state.lock(), busy);
-            self.checkpoint(&mut last)?;
+            self.checkpoint(last)?;
         }
         self.join_keeper();
         self.update(|_| {})

@@ -62,7 +62,7 @@ fn late_input_joins_its_tick_across_a_checkpoint() {
     let mut checkpoint = checkpoint_of(&mut recorder.world);
     checkpoint.open = vec![add(10), add(10)];
     checkpoint.open[0].extend(&add(5));
-    recorder.writer.checkpoint(&mut checkpoint).unwrap();
+    recorder.writer.checkpoint(checkpoint).unwrap();
     recorder.epoch.amend(2, &add(7));
     recorder.step(22);
     recorder.append().unwrap();

@@ -75,7 +75,7 @@ impl Recorder {
     /// Takes a checkpoint and waits until it is written.
     pub fn checkpoint(&mut self) {
         let written = self.writer.counts().checkpoints;
-        self.writer.checkpoint(&mut checkpoint_of(&mut self.world)).unwrap();
+        self.writer.checkpoint(checkpoint_of(&mut self.world)).unwrap();
         wait_until(|| self.writer.counts().checkpoints > written);
     }
 

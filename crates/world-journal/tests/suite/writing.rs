@@ -67,7 +67,7 @@ fn a_stalled_disk_delays_no_append_and_nothing_counts_as_synced() {
     recorder.run(1);
     wait_until(|| disk.stalled.load(SeqCst) > 0);
     for _ in 0..5 {
-        recorder.writer.checkpoint(&mut checkpoint_of(&mut recorder.world)).unwrap();
+        recorder.writer.checkpoint(checkpoint_of(&mut recorder.world)).unwrap();
         recorder.run(10);
     }
     let counts = recorder.writer.counts();
@@ -87,7 +87,7 @@ fn the_last_checkpoint_waits_for_a_busy_disk() {
     let gate = disk.gate.write().unwrap();
     for _ in 0..2 {
         recorder.run(3);
-        recorder.writer.checkpoint(&mut checkpoint_of(&mut recorder.world)).unwrap();
+        recorder.writer.checkpoint(checkpoint_of(&mut recorder.world)).unwrap();
     }
     let writer = recorder.writer;
     let finished = thread::spawn(move || writer.finish());
