@@ -54,6 +54,11 @@ impl Recording {
         })
     }
 
+    /// The tick of that checkpoint, found without reading it.
+    pub fn checkpoint_tick_at(&self, tick: u64) -> Result<u64, Error> {
+        self.list().map(|listing| segments::seek(&listing, tick).tick)
+    }
+
     /// The ticks whose state can be had: from the oldest checkpoint's to the newest that ran.
     pub fn ticks(&self) -> Result<std::ops::RangeInclusive<u64>, Error> {
         let first = self.list()?.checkpoints[0].tick;
