@@ -63,7 +63,7 @@ pub use data::{
 pub use game::{Game, Setup, SetupError};
 pub use input::{Credential, Input, OutsideId, TickInput};
 pub use key::{Entity, Key, PlayerId};
-pub use math::{Angle, Fx, Grid, Random, Rect, Vec2};
+pub use math::{Angle, Fx, Grid, Random, Rect, Segment, Tiles, Vec2};
 pub use output::{Addressees, Effect, TickOutput, To};
 pub use phase::{
     Access, Commands, Commit, Declare, Declared, Event, Fault, Issued, Outcome, Output, Outside,
@@ -81,7 +81,7 @@ pub mod prelude {
     pub use crate::{
         Angle, Audience, Commands, Commit, Data, Declare, Entity, Event, Extent, Fx, Game, Grid,
         Group, Issued, MatchState, Outcome, Output, Outside, Owner, Phase, Player, PlayerId,
-        Radius, Random, Read, Rect, ResultOf, SavedState, Settings, Table, Tick, To, Trail,
-        Transform, Vec2, View, Viewpoint, Write, fx,
+        Radius, Random, Read, Rect, ResultOf, SavedState, Segment, Settings, Table, Tick, Tiles,
+        To, Trail, Transform, Vec2, View, Viewpoint, Write, fx,
     };
 }

@@ -1,4 +1,4 @@
-use super::{Fx, Rect, Vec2};
+use super::{Fx, Rect, Segment, Vec2};
 
 /// A spatial index of points, cheap enough to build afresh in every tick.
 ///
@@ -69,6 +69,13 @@ impl<T: Copy> Grid<T> {
     /// The points inside `area`.
     pub fn inside(&self, area: Rect) -> impl Iterator<Item = (Vec2, T)> {
         self.candidates(area).flatten().copied().filter(move |(at, _)| area.contains(*at))
+    }
+
+    /// The points that `path` comes within `radius` of, each with the share of the way at which
+    /// it first does.
+    pub fn along(&self, path: Segment, radius: Fx) -> impl Iterator<Item = (Fx, T)> {
+        self.inside(path.bounds().grown(radius))
+            .filter_map(move |(at, item)| Some((path.hits_circle(at, radius)?, item)))
     }
 
     /// The point closest to `centre`, if one is within `radius`.

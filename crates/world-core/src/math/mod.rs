@@ -5,6 +5,8 @@ mod fixed;
 mod grid;
 mod random;
 mod rect;
+mod segment;
+mod tiles;
 mod vec2;
 
 pub use angle::Angle;
@@ -12,4 +14,6 @@ pub use fixed::Fx;
 pub use grid::Grid;
 pub use random::Random;
 pub use rect::Rect;
+pub use segment::Segment;
+pub use tiles::Tiles;
 pub use vec2::Vec2;
