@@ -49,6 +49,7 @@ mod input;
 mod key;
 mod math;
 mod output;
+mod past;
 mod phase;
 mod schema;
 mod settings;
@@ -65,6 +66,7 @@ pub use input::{Credential, Input, OutsideId, TickInput};
 pub use key::{Entity, Key, PlayerId};
 pub use math::{Angle, Fx, Grid, Random, Rect, Segment, Tiles, Vec2};
 pub use output::{Addressees, Effect, TickOutput, To};
+pub use past::{History, LagCompensation, Past};
 pub use phase::{
     Access, Commands, Commit, Declare, Declared, Event, Fault, Issued, Outcome, Output, Outside,
     Phase, Read, ResultOf, Span, Spawned, Tick, Write,
@@ -80,8 +82,8 @@ pub use world_derive::Data;
 pub mod prelude {
     pub use crate::{
         Angle, Audience, Commands, Commit, Data, Declare, Entity, Event, Extent, Fx, Game, Grid,
-        Group, Issued, MatchState, Outcome, Output, Outside, Owner, Phase, Player, PlayerId,
-        Radius, Random, Read, Rect, ResultOf, SavedState, Segment, Settings, Table, Tick, Tiles,
-        To, Trail, Transform, Vec2, View, Viewpoint, Write, fx,
+        Group, History, Issued, LagCompensation, MatchState, Outcome, Output, Outside, Owner, Past,
+        Phase, Player, PlayerId, Radius, Random, Read, Rect, ResultOf, SavedState, Segment,
+        Settings, Table, Tick, Tiles, To, Trail, Transform, Vec2, View, Viewpoint, Write, fx,
     };
 }
