@@ -111,6 +111,11 @@ pub enum MatchState {
     Ended,
 }
 
+/// The sequence number of the command that made an entity. Only its owner is sent it, and can then
+/// swap what they predicted for the real thing. See [`Spawned::caused_by`](crate::Spawned::caused_by).
+#[derive(Data, Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct CausedBy(pub u64);
+
 pub(crate) const TRANSFORM: Read<Transform> = Read::new(0);
 pub(crate) const OWNER: Read<Owner> = Read::new(1);
 pub(crate) const GROUP: Read<Group> = Read::new(2);

@@ -57,7 +57,9 @@ mod state;
 mod workers;
 mod world;
 
-pub use builtin::{Group, MatchState, Owner, Player, Radius, Standing, Transform, Viewpoint};
+pub use builtin::{
+    CausedBy, Group, MatchState, Owner, Player, Radius, Standing, Transform, Viewpoint,
+};
 pub use data::{
     Data, DecodeError, Field, Mismatch, Named, Reader, Shape, Trail, Value, put_blob, put_varint,
 };
@@ -81,9 +83,10 @@ pub use world_derive::Data;
 /// What a game's rules need: `use world_core::prelude::*;`.
 pub mod prelude {
     pub use crate::{
-        Angle, Audience, Commands, Commit, Data, Declare, Entity, Event, Extent, Fx, Game, Grid,
-        Group, History, Issued, LagCompensation, MatchState, Outcome, Output, Outside, Owner, Past,
-        Phase, Player, PlayerId, Radius, Random, Read, Rect, ResultOf, SavedState, Segment,
-        Settings, Table, Tick, Tiles, To, Trail, Transform, Vec2, View, Viewpoint, Write, fx,
+        Angle, Audience, CausedBy, Commands, Commit, Data, Declare, Entity, Event, Extent, Fx,
+        Game, Grid, Group, History, Issued, LagCompensation, MatchState, Outcome, Output, Outside,
+        Owner, Past, Phase, Player, PlayerId, Radius, Random, Read, Rect, ResultOf, SavedState,
+        Segment, Settings, Table, Tick, Tiles, To, Trail, Transform, Vec2, View, Viewpoint, Write,
+        fx,
     };
 }

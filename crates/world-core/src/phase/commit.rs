@@ -1,8 +1,9 @@
 use std::ops::Deref;
 
-use super::{Access, Event, Write};
+use super::{Access, Event, Issued, Read, Write};
 use crate::{
-    Data, Entity, Key, Named, PlayerId, Random, Standing, TickOutput, To, View, builtin::PLAYER,
+    CausedBy, Data, Entity, Key, Named, Owner, PlayerId, Random, Standing, TickOutput, To, View,
+    builtin::{OWNER, PLAYER},
 };
 
 /// The world, to change. It reads like a [`View`], and writes only through [`Write`] handles.
@@ -26,6 +27,11 @@ impl Spawned<'_> {
     pub fn with<T: Data>(self, component: impl Access<T>, value: T) -> Self {
         self.view.column_mut(component).insert(self.entity.index as usize, value);
         self
+    }
+
+    /// Gives it to the player who issued `command`, and tells them that it came of that command.
+    pub fn caused_by<T>(self, causes: Read<CausedBy>, command: &Issued<T>) -> Self {
+        self.with(OWNER, Owner(command.player)).with(causes, CausedBy(command.sequence))
     }
 
     /// Its key.

@@ -10,8 +10,8 @@ use super::{
     runner::Running,
 };
 use crate::{
-    Asset, Audience, ComponentInfo, Extent, Home, MessageInfo, Named, Settings, Setup, SetupError,
-    Table, state::Column,
+    Asset, Audience, CausedBy, ComponentInfo, Extent, Home, MessageInfo, Named, Settings, Setup,
+    SetupError, Table, state::Column,
 };
 
 /// Where a phase states what it needs, and gets the handles to it. A mistake here, such as two
@@ -67,6 +67,14 @@ impl Declare<'_> {
     /// Accepts a command, such as firing, which takes effect once. Several phases may read it.
     pub fn commands<T: Named>(&mut self) -> Commands<T> {
         Commands::new(self.registry.command::<T>(self.needs.name))
+    }
+
+    /// Asks to name the command behind a spawn, with [`caused_by`](super::Spawned::caused_by).
+    /// Several phases may.
+    pub fn causes(&mut self) -> Read<CausedBy> {
+        let handle = self.component().seen_by(Audience::OWNER).read();
+        self.registry.usage[handle.position].defined_by = Some("world-core");
+        handle
     }
 
     /// Accepts input from the game's own code outside the simulation, such as a loaded profile.
