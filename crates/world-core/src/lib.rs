@@ -54,6 +54,7 @@ mod phase;
 mod schema;
 mod settings;
 mod state;
+mod view_rules;
 mod workers;
 mod world;
 
@@ -76,6 +77,7 @@ pub use phase::{
 pub use schema::{Audience, ComponentInfo, Home, MessageInfo, PhaseInfo, Schema};
 pub use settings::{Number, SettingError, SettingValue, SettingValues, Settings, Table};
 pub use state::{Bits, Extent, Rows, View};
+pub use view_rules::ViewRules;
 pub use workers::{Workers, WorkersError};
 pub use world::{Asset, Checksums, PhaseTime, RestoreError, SavedState, TickError, World};
 pub use world_derive::Data;
@@ -86,7 +88,7 @@ pub mod prelude {
         Angle, Audience, CausedBy, Commands, Commit, Data, Declare, Entity, Event, Extent, Fx,
         Game, Grid, Group, History, Issued, LagCompensation, MatchState, Outcome, Output, Outside,
         Owner, Past, Phase, Player, PlayerId, Radius, Random, Read, Rect, ResultOf, SavedState,
-        Segment, Settings, Table, Tick, Tiles, To, Trail, Transform, Vec2, View, Viewpoint, Write,
-        fx,
+        Segment, Settings, Table, Tick, Tiles, To, Trail, Transform, Vec2, View, ViewRules,
+        Viewpoint, Write, fx,
     };
 }

@@ -4,7 +4,6 @@
 //! which a client runs again to predict.
 
 pub mod arena;
-mod view;
 pub mod walk;
 
 pub use arena::arena;

@@ -4,8 +4,6 @@
 
 use world_core::prelude::*;
 
-use crate::view::ViewRules;
-
 /// The game.
 pub fn walk() -> Game {
     Game::new("walk").phase::<Movement>().phase::<Arrival>()

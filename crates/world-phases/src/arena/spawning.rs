@@ -1,7 +1,6 @@
 use world_core::prelude::*;
 
 use super::{Body, Collisions, Feeding, Points, Round, RoundRules, SnakeRules};
-use crate::view::ViewRules;
 
 /// Marks a snake, and tells those who see it whose it is.
 #[derive(Data, Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -1,9 +1,12 @@
-use world_core::prelude::*;
+use crate::{Entity, Fx, Settings, Table, Vec2, Viewpoint, fx};
 
-/// `[rules.view]`: how far players see.
-pub(crate) struct ViewRules {
-    radius: Fx,
-    leave_radius: Fx,
+/// `[rules.view]`: how far players see, for a game that makes that a setting.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ViewRules {
+    /// Entities come into view within this distance.
+    pub radius: Fx,
+    /// Entities leave the view beyond this distance.
+    pub leave_radius: Fx,
 }
 
 impl Settings for ViewRules {
@@ -19,6 +22,7 @@ impl Settings for ViewRules {
 }
 
 impl ViewRules {
+    /// An area of interest of this size, centred on `follow` or else on the origin.
     pub fn following(&self, follow: Option<Entity>) -> Viewpoint {
         let Self { radius, leave_radius } = *self;
         Viewpoint { follow, centre: Vec2::ZERO, radius, leave_radius }
