@@ -66,6 +66,12 @@ impl<'a> Tick<'a> {
         self.random.fork(key.into())
     }
 
+    /// What `rival` draws in this tick's lottery for `prize`. Giving it to the lowest lot settles
+    /// a tie without favouring the oldest entity, or whoever was looked at first.
+    pub fn lot(&self, prize: impl Into<u64>, rival: impl Into<u64>) -> u64 {
+        self.random(prize).fork(rival.into()).bits()
+    }
+
     /// The entities that this call answers for: all of them, unless the phase is split.
     pub fn span(&self) -> Span {
         self.span

@@ -80,7 +80,7 @@ impl Phase for Collisions {
         for (snake, body) in solid() {
             let head = world.transform(snake).ok_or("a snake has no head")?.position;
             let struck = index.touching(world, self.body, (head, body.radius()), Some(snake));
-            let killer = struck.min_by_key(|&other| tick.random(snake).fork(other.into()).bits());
+            let killer = struck.min_by_key(|&other| tick.lot(snake, other));
             let cause = match killer {
                 Some(_) => Cause::Collision,
                 None if head.within(Vec2::ZERO, area_radius) => continue,

@@ -104,7 +104,7 @@ impl Phase for Feeding {
             claims.extend(touched.map(|(position, resource)| Claim {
                 resource,
                 distance_squared: (position - head.position).length_squared(),
-                lot: tick.random(resource).fork(snake.into()).bits(),
+                lot: tick.lot(resource, snake),
                 snake,
             }));
         }

@@ -76,7 +76,7 @@ impl Phase for Spawning {
         let is_due = |life: &Life| life.snake.is_none() && life.respawn_at <= tick.number();
         let present = world.players().filter(|player| player.connected).map(|player| player.id);
         due.extend(present.filter(|&id| world.get(self.life, id).is_some_and(is_due)));
-        due.sort_unstable_by_key(|&player| (tick.random(player).fork(0).bits(), player));
+        due.sort_unstable_by_key(|&player| (tick.lot(Entity::WORLD, player), player));
 
         let (bodies, ..) = tick.result(self.collisions);
         let clearance = self.rules.spawn_clearance + self.rules.diameter / 2;
