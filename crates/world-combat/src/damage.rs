@@ -1,0 +1,140 @@
+use world_core::prelude::*;
+
+use crate::{FighterRules, Life, Member, Projectiles, RED, Sight, Weapons};
+
+/// The hit points that a fighter or a monster has left.
+#[derive(Data, Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Health(pub u32);
+
+/// What does damage.
+#[derive(Data, Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Means {
+    /// A projectile.
+    #[default]
+    Blaster,
+    /// An instant hit.
+    Rifle,
+    /// A monster.
+    Bite,
+}
+
+/// The event, for the shooter, that a shot landed.
+#[derive(Data, Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Hit {
+    /// The player it struck; none for a monster.
+    pub victim: Option<PlayerId>,
+    /// The hit points that it took.
+    pub damage: u32,
+    /// With what.
+    pub means: Means,
+}
+
+/// The event, for everyone, that a fighter or a monster died.
+#[derive(Data, Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Kill {
+    /// Who died; none for a monster.
+    pub victim: Option<PlayerId>,
+    /// Who took the last hit point; none for a monster.
+    pub killer: Option<PlayerId>,
+    /// With what.
+    pub means: Means,
+}
+
+/// World-wide, for everyone: how many fighters each team has killed.
+#[derive(Data, Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct TeamScores {
+    /// Group 0.
+    pub red: u32,
+    /// Group 1.
+    pub blue: u32,
+}
+
+/// Damage that an earlier stage found, and that is yet to be done.
+#[derive(Clone, Copy)]
+pub struct Blow {
+    pub(crate) target: Entity,
+    pub(crate) damage: u32,
+    pub(crate) by: Option<PlayerId>,
+    pub(crate) means: Means,
+}
+
+/// Applies the tick's blows in an order drawn by lot, which settles who gets a shared kill. A blow
+/// lands even if its dealer dies in the same tick, so two fighters can kill each other.
+pub struct Damage {
+    respawn_ticks: u32,
+    sight: ResultOf<Sight>,
+    projectiles: ResultOf<Projectiles>,
+    weapons: ResultOf<Weapons>,
+    health: Write<Health>,
+    life: Write<Life>,
+    member: Write<Member>,
+    viewpoint: Write<Viewpoint>,
+    scores: Write<TeamScores>,
+    hit: Event<Hit>,
+    kill: Event<Kill>,
+}
+
+impl Phase for Damage {
+    const NAME: &str = "combat_damage";
+    type Output = Vec<Blow>;
+
+    fn declare(d: &mut Declare) -> Self {
+        Self {
+            respawn_ticks: d.settings::<FighterRules>().respawn_ticks,
+            sight: d.result_of(),
+            projectiles: d.result_of(),
+            weapons: d.result_of(),
+            health: d.define().seen_by(Audience::IN_VIEW).write(),
+            life: d.write(),
+            member: d.write(),
+            viewpoint: d.write(),
+            scores: d.define().global().seen_by(Audience::EVERYONE).write(),
+            hit: d.event(),
+            kill: d.event(),
+        }
+    }
+
+    fn compute(&self, tick: &Tick, _: &View, blows: &mut Vec<Blow>) -> Outcome {
+        blows.extend(tick.result(self.sight).1.iter().filter_map(|chase| chase.bite));
+        blows.extend(tick.result(self.projectiles).1.iter().filter_map(|flight| flight.blow));
+        blows.extend(tick.result(self.weapons).0.iter().filter_map(|shot| shot.blow));
+        tick.random(Entity::WORLD).shuffle(blows);
+        Ok(())
+    }
+
+    fn commit(&self, blows: &Vec<Blow>, world: &mut Commit) -> Outcome {
+        for &Blow { target, damage, by, means } in blows {
+            let victim = world.owner(target);
+            let Some(Health(left)) = world.get_mut(self.health, target) else { continue };
+            let damage = damage.min(*left);
+            *left -= damage;
+            let is_dead = *left == 0;
+            if let Some(shooter) = by {
+                world.emit(self.hit, To::Player(shooter), &Hit { victim, damage, means });
+            }
+            if is_dead {
+                victim.into_iter().for_each(|victim| self.count_death(world, victim, by));
+                world.despawn(target);
+                world.emit(self.kill, To::Everyone, &Kill { victim, killer: by, means });
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Damage {
+    fn count_death(&self, world: &mut Commit, victim: PlayerId, killer: Option<PlayerId>) {
+        let respawn_at = world.tick() + u64::from(self.respawn_ticks);
+        world.set(self.life, victim, Life { fighter: None, respawn_at });
+        if let Some(view) = world.viewpoint(victim) {
+            world.set(self.viewpoint, victim, Viewpoint { follow: None, ..view });
+        }
+        if let Some(member) = world.get_mut(self.member, victim) {
+            member.deaths += 1;
+        }
+        let Some(member) = killer.and_then(|id| world.get_mut(self.member, id)) else { return };
+        member.kills += 1;
+        let (team, scores) = (member.team, world.global_mut(self.scores));
+        *(if team == RED { &mut scores.red } else { &mut scores.blue }) += 1;
+    }
+}

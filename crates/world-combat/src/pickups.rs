@@ -1,0 +1,101 @@
+use world_core::prelude::*;
+
+use crate::{Damage, Fighter, FighterRules, Gun, Health, PickupRules};
+
+/// Something to collect.
+#[derive(Data, Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Pickup {
+    /// Hit points.
+    #[default]
+    Health,
+    /// Ammunition.
+    Ammo,
+}
+
+/// The event, for one player, that their fighter took a pickup.
+#[derive(Data, Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Collected {
+    /// Which kind.
+    pub pickup: Pickup,
+    /// How much of it they had room for.
+    pub amount: u32,
+}
+
+/// Gives each pickup to the nearest fighter who touches it and has room for some of it, by lot if
+/// several are as near.
+pub struct Pickups {
+    rules: PickupRules,
+    fighter_rules: FighterRules,
+    fighter: Read<Fighter>,
+    transform: Read<Transform>,
+    pickup: Read<Pickup>,
+    health: Write<Health>,
+    gun: Write<Gun>,
+    collected: Event<Collected>,
+}
+
+impl Phase for Pickups {
+    const NAME: &str = "combat_pickups";
+    /// Where the fighters are, and each pickup that is taken with who takes it.
+    type Output = (Grid<Entity>, Vec<(Entity, Pickup, Entity)>);
+
+    fn declare(d: &mut Declare) -> Self {
+        d.after::<Damage>();
+        Self {
+            rules: d.settings(),
+            fighter_rules: d.settings(),
+            fighter: d.read(),
+            transform: d.read(),
+            pickup: d.define().seen_by(Audience::IN_VIEW).read(),
+            health: d.write(),
+            gun: d.write(),
+            collected: d.event(),
+        }
+    }
+
+    fn compute(&self, tick: &Tick, world: &View, (takers, taken): &mut Self::Output) -> Outcome {
+        let reach = self.rules.radius + self.fighter_rules.radius;
+        let fighters = world.each_with(self.fighter, self.transform);
+        takers.rebuild(reach, fighters.map(|(id, _, at)| (at.position, id)));
+        for (entity, &pickup, spot) in world.each_with(self.pickup, self.transform) {
+            let taker = (takers.near(spot.position, reach))
+                .filter(|&(_, fighter)| self.amount_for(world, fighter, pickup) > 0)
+                .min_by_key(|&(at, id)| {
+                    ((at - spot.position).length_squared(), tick.lot(entity, id))
+                });
+            taken.extend(taker.map(|(_, fighter)| (entity, pickup, fighter)));
+        }
+        Ok(())
+    }
+
+    fn commit(&self, (_, taken): &Self::Output, world: &mut Commit) -> Outcome {
+        for &(entity, pickup, fighter) in taken {
+            // Another pickup of this tick may have filled them up.
+            let amount @ 1.. = self.amount_for(world, fighter, pickup) else { continue };
+            let store = match pickup {
+                Pickup::Health => world.get_mut(self.health, fighter).map(|health| &mut health.0),
+                Pickup::Ammo => world.get_mut(self.gun, fighter).map(|gun| &mut gun.ammo),
+            };
+            *store.ok_or("a fighter has no health or no gun")? += amount;
+            let player = world.owner(fighter).ok_or("a fighter has no owner")?;
+            world.emit(self.collected, To::Player(player), &Collected { pickup, amount });
+            world.despawn(entity);
+        }
+        Ok(())
+    }
+}
+
+impl Pickups {
+    fn amount_for(&self, world: &View, fighter: Entity, pickup: Pickup) -> u32 {
+        let FighterRules { hit_points, ammo_max, .. } = self.fighter_rules;
+        let (held, most, offered) = match pickup {
+            Pickup::Health => {
+                (world.get(self.health, fighter).map(|it| it.0), hit_points, self.rules.hit_points)
+            }
+            Pickup::Ammo => {
+                (world.get(self.gun, fighter).map(|it| it.ammo), ammo_max, self.rules.ammo)
+            }
+        };
+        held.map_or(0, |held| most.saturating_sub(held).min(offered))
+    }
+}

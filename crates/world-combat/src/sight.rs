@@ -1,0 +1,109 @@
+use world_core::prelude::*;
+
+use crate::{Fighter, FighterRules, Map, Means, MonsterRules, damage::Blow};
+
+/// Marks a monster.
+#[derive(Data, Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Monster;
+
+/// What a monster has in mind. No client is sent it: it would give away where an enemy hides.
+#[derive(Data, Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Hunt {
+    last_seen: Option<Vec2>,
+    next_bite_at: u64,
+}
+
+/// Has each monster chase the nearest fighter in its line of sight, or go to where it last saw
+/// one. It also keeps from each player whatever their walls hide.
+pub struct Sight {
+    rules: MonsterRules,
+    radius: Fx,
+    map: Map,
+    fighter: Read<Fighter>,
+    transform: Read<Transform>,
+    hunt: Write<Hunt>,
+}
+
+/// A monster after its turn.
+pub struct Chase {
+    pub(crate) monster: Entity,
+    pub(crate) moved: Transform,
+    pub(crate) bite: Option<Blow>,
+    hunt: Hunt,
+}
+
+impl Phase for Sight {
+    const NAME: &str = "combat_sight";
+    /// Where the fighters are, and what the monsters do.
+    type Output = (Grid<Entity>, Vec<Chase>);
+
+    fn declare(d: &mut Declare) -> Self {
+        d.hides_entities();
+        Self {
+            rules: d.settings(),
+            radius: d.settings::<FighterRules>().radius,
+            map: Map::declare(d),
+            fighter: d.read(),
+            transform: d.read(),
+            hunt: d.define().write(),
+        }
+    }
+
+    fn compute(&self, tick: &Tick, world: &View, (prey, chases): &mut Self::Output) -> Outcome {
+        let fighters = world.each_with(self.fighter, self.transform);
+        prey.rebuild(self.rules.sight_range, fighters.map(|(id, _, at)| (at.position, id)));
+        for (monster, &hunt, &moved) in world.each_with(self.hunt, self.transform) {
+            let eye = moved.position;
+            let seen = (prey.near(eye, self.rules.sight_range))
+                .filter(|&(at, _)| self.map.walls.is_clear(eye, at))
+                .min_by_key(|&(at, id)| ((at - eye).length_squared(), tick.lot(monster, id)));
+            let mut chase = Chase { monster, moved, bite: None, hunt };
+            self.pursue(tick, &mut chase, seen);
+            chases.push(chase);
+        }
+        Ok(())
+    }
+
+    fn commit(&self, (_, chases): &Self::Output, world: &mut Commit) -> Outcome {
+        chases.iter().for_each(|chase| world.update(self.hunt, chase.monster, chase.hunt));
+        Ok(())
+    }
+
+    /// Something shows as soon as its middle or either side of it does.
+    fn hides(&self, world: &View, viewer: PlayerId, entity: Entity) -> bool {
+        let (Some(view), Some(seen)) = (world.viewpoint(viewer), world.transform(entity)) else {
+            return false;
+        };
+        let shows = |part| self.map.walls.is_clear(view.centre, part);
+        let middle = seen.position;
+        if shows(middle) {
+            return false;
+        }
+        let side = (middle - view.centre).perpendicular().with_length(self.radius);
+        let is_body = world.has(self.fighter, entity) || world.has(self.hunt, entity);
+        !(is_body && (shows(middle + side) || shows(middle - side)))
+    }
+}
+
+impl Sight {
+    fn pursue(&self, tick: &Tick, chase: &mut Chase, seen: Option<(Vec2, Entity)>) {
+        let Chase { moved, bite, hunt, .. } = chase;
+        let Some(goal) = seen.map(|(at, _)| at).or(hunt.last_seen) else { return };
+        let way = goal - moved.position;
+        moved.heading = Angle::of(way);
+        hunt.last_seen = Some(goal);
+        match seen.filter(|_| goal.within(moved.position, self.rules.bite_range)) {
+            Some((_, target)) if tick.number() >= hunt.next_bite_at => {
+                hunt.next_bite_at = tick.number() + u64::from(self.rules.bite_cooldown_ticks);
+                let damage = self.rules.bite_damage;
+                *bite = Some(Blow { target, damage, by: None, means: Means::Bite });
+            }
+            Some(_) => {}
+            None => {
+                let (from, motion) = (moved.position, way.at_most(tick.share(self.rules.speed)));
+                moved.position = self.map.walls.slide(from, self.radius, motion);
+                hunt.last_seen = (moved.position != from).then_some(goal);
+            }
+        }
+    }
+}
