@@ -81,6 +81,11 @@ impl Runtime {
         self.stats.clone()
     }
 
+    /// Whether an event loop has panicked, which leaves its connections unserved. Cheap to ask.
+    pub fn has_failed(&self) -> bool {
+        self.loops.iter().any(|(_, thread)| thread.is_finished())
+    }
+
     /// Stops listening, sends what the gateway has flushed, and closes the remaining sessions
     /// with [`CloseReason::Shutdown`]. Returns when every peer has closed its end, or after `grace`.
     pub fn shutdown(mut self, grace: Duration) {

@@ -36,6 +36,13 @@ macro_rules! counters {
             closes: [u64; REASONS],
         }
 
+        impl Counts {
+            /// Every field with its name.
+            pub fn named(&self) -> impl Iterator<Item = (&'static str, u64)> {
+                [$((stringify!($name), self.$name)),*].into_iter()
+            }
+        }
+
         /// The counters of one loop.
         #[derive(Debug, Default)]
         pub(crate) struct Counters {
