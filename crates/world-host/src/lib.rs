@@ -1,1 +1,50 @@
-//! The host: threads, settings, admin endpoints and command line.
+//! Serves a game: the threads, the ports, the settings and the command line.
+//!
+//! A game's whole binary is a [`Host`] and its [`main`](Host::main):
+//!
+//! ```no_run
+//! use world_host::{Host, prelude::*};
+//!
+//! fn main() -> std::process::ExitCode {
+//!     Host::new(Game::new("tag")).main()
+//! }
+//! ```
+//!
+//! Tests and larger programs [`start`](Host::start) one in their own process:
+//!
+//! ```
+//! use world_host::{Host, Settings, prelude::*};
+//!
+//! let settings = Settings::parse("listen = '127.0.0.1:0'\nadmin = '127.0.0.1:0'\nticks = 3")?;
+//! let running = Host::new(Game::new("tag")).start(&settings)?;
+//! let monitor = running.monitor();
+//! running.wait()?;
+//! assert_eq!(monitor.status().engine.tick, 3);
+//! # Ok::<(), world_host::Error>(())
+//! ```
+//!
+//! Three threads take a packet through the world, and share nothing but two sealed slots:
+//!
+//! ```text
+//! sockets -> Pump -> [ingress] -> Coordinator -> [outbound] -> Publisher -> sockets
+//! ```
+
+mod admin;
+mod cli;
+mod control;
+mod error;
+mod host;
+mod logs;
+mod port;
+mod running;
+mod settings;
+mod threads;
+
+pub use admin::{Monitor, PhaseStatus, Status};
+pub use control::Control;
+pub use error::Error;
+pub use host::Host;
+pub use port::Page;
+pub use running::Running;
+pub use settings::{Settings, SettingsError};
+pub use world_core::{self, Game, prelude};

@@ -1,0 +1,114 @@
+use std::{collections::BTreeMap, sync::Arc, time::Instant};
+
+use arc_swap::ArcSwap;
+use nr_runtime::Counts;
+use serde::{Serialize, Serializer};
+use world_core::World;
+use world_schedule::{Reading, Summary};
+
+use super::{Closes, Reporter, reporter::Sample};
+
+/// Reads a host's statistics from any thread, without holding up a tick.
+#[derive(Clone)]
+pub struct Monitor {
+    game: Arc<str>,
+    tick_rate_hz: u32,
+    phase_names: Arc<[String]>,
+    started_at: Instant,
+    sample: Arc<ArcSwap<Sample>>,
+    network: nr_runtime::Stats,
+    closes: Arc<Closes>,
+}
+
+/// How a host stands now, as `/status` shows it. Counters run from the start of the process.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Status {
+    /// The game's name.
+    pub game: String,
+    /// Ticks in a second.
+    pub tick_rate_hz: u32,
+    /// The time since the host started.
+    pub uptime_ms: u64,
+    /// The time since the last batch ended. It grows while ticks stand still.
+    pub last_batch_age_ms: u64,
+    /// The world as of the last batch.
+    #[serde(flatten)]
+    pub engine: world_engine::Stats,
+    /// How punctual the batches have been.
+    #[serde(flatten)]
+    pub schedule: Summary,
+    /// The game port's connections, queues and traffic.
+    #[serde(flatten, serialize_with = "by_name")]
+    pub network: Counts,
+    /// Connections that have ended, by reason. JSON leaves out the zeroes.
+    #[serde(serialize_with = "without_zeroes")]
+    pub closes: BTreeMap<&'static str, u64>,
+    /// Where the ticks' time has gone.
+    pub phases: Vec<PhaseStatus>,
+}
+
+/// The time that one phase has taken in all.
+#[derive(Clone, Debug, Serialize)]
+pub struct PhaseStatus {
+    /// The phase's name.
+    pub name: String,
+    /// In compute.
+    pub compute_us: u64,
+    /// In commit.
+    pub commit_us: u64,
+}
+
+impl Monitor {
+    pub(crate) fn new(
+        world: &World,
+        reporter: &Reporter,
+        network: nr_runtime::Stats,
+        closes: Arc<Closes>,
+    ) -> Self {
+        Self {
+            game: world.schema().game.as_str().into(),
+            tick_rate_hz: world.tick_rate_hz(),
+            phase_names: world.schema().phases.iter().map(|phase| phase.name.clone()).collect(),
+            started_at: Instant::now(),
+            sample: reporter.newest.clone(),
+            network,
+            closes,
+        }
+    }
+
+    /// The host as of its last batch, and its connections as of now.
+    pub fn status(&self) -> Status {
+        let (sample, network) = (self.sample.load(), self.network.read());
+        let phases = self.phase_names.iter().zip(&sample.phases).map(|(name, time)| PhaseStatus {
+            name: name.clone(),
+            compute_us: time.compute.as_micros() as u64,
+            commit_us: time.commit.as_micros() as u64,
+        });
+        Status {
+            game: self.game.to_string(),
+            tick_rate_hz: self.tick_rate_hz,
+            uptime_ms: self.started_at.elapsed().as_millis() as u64,
+            last_batch_age_ms: sample.taken_at.elapsed().as_millis() as u64,
+            engine: sample.engine,
+            schedule: sample.ticks.summary(),
+            closes: self.closes.by_reason(&network),
+            network,
+            phases: phases.collect(),
+        }
+    }
+
+    /// The histograms of all batches so far, as `/status/ticks` shows them. The
+    /// [difference](Reading::since) of two gives the percentiles of the time between.
+    pub fn reading(&self) -> Reading {
+        self.sample.load().ticks.reading()
+    }
+}
+
+fn by_name<S: Serializer>(counts: &Counts, out: S) -> Result<S::Ok, S::Error> {
+    out.collect_map(counts.named())
+}
+
+fn without_zeroes<S: Serializer>(counts: &BTreeMap<&str, u64>, out: S) -> Result<S::Ok, S::Error> {
+    out.collect_map(counts.iter().filter(|&(_, &count)| count > 0))
+}

@@ -1,0 +1,46 @@
+use tracing::warn;
+use world_schedule::Percentiles;
+
+use super::{print, signals::Signals};
+use crate::{Error, Host, Settings, Status};
+
+/// Runs a host in the foreground until it stops.
+pub(super) fn serve(host: &Host, settings: &Settings) -> Result<(), Error> {
+    let wanted = settings.network.limits.max_connections;
+    match nr_runtime::raise_descriptor_limit() {
+        Ok(limit) if limit > wanted as u64 => {}
+        Ok(limit) => warn!("the system allows {limit} open files, and max_connections is {wanted}"),
+        Err(cause) => warn!("cannot raise the limit on open files: {cause}"),
+    }
+
+    let signals = Signals::catch()?;
+    let running = host.start(settings)?;
+    signals.forward_to(running.control())?;
+
+    // The world is not stopped for want of somewhere to print.
+    let scheme = if settings.network.tls.is_some() { "https" } else { "http" };
+    let (game, admin) = (running.game_addr(), running.admin_addr());
+    _ = print(&format!("listening on {scheme}://{game}\nadmin on http://{admin}\n"));
+
+    let monitor = running.monitor();
+    let outcome = running.wait();
+    _ = print(&statistics(&monitor.status()));
+    outcome
+}
+
+fn statistics(Status { engine, schedule: run, .. }: &Status) -> String {
+    let times = |us: Percentiles| {
+        let [p50, p99, max] = [us.p50, us.p99, us.max].map(|us| us as f64 / 1000.0);
+        format!("p50 {p50:.3} ms, p99 {p99:.3} ms, max {max:.3} ms")
+    };
+    let lines = [
+        format!("ticks      {} in {} batches, up to tick {}", run.ticks, run.batches, engine.tick),
+        format!("execution  {}, {} overruns", times(run.execution_us), run.overruns),
+        format!("start lag  {}", times(run.start_lag_us)),
+        format!(
+            "catch-up   {} batches, {} capped, largest backlog {} ticks, {} timeline moves",
+            run.catch_up_batches, run.capped_batches, run.max_backlog_ticks, run.timeline_moves
+        ),
+    ];
+    lines.join("\n") + "\n"
+}

@@ -1,0 +1,62 @@
+use std::io;
+
+use world_core::{SetupError, WorkersError};
+use world_engine::Halt;
+use world_protocol::CloseReason;
+
+use crate::SettingsError;
+
+/// Why a host did not start, or stopped against its will.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A setting is wrong.
+    #[error(transparent)]
+    Settings(#[from] SettingsError),
+    /// The game's phases do not fit together.
+    #[error(transparent)]
+    Game(#[from] SetupError),
+    /// A port cannot be opened.
+    #[error("{cause} (choose another address with --{setting}; port 0 picks a free one)")]
+    Port {
+        /// `listen` or `admin`.
+        setting: &'static str,
+        /// What went wrong.
+        cause: nr_runtime::StartError,
+    },
+    /// The compute threads did not start.
+    #[error(transparent)]
+    Workers(#[from] WorkersError),
+    /// The system refused something that any program needs.
+    #[error("cannot {action}: {cause}")]
+    System {
+        /// What was tried.
+        action: &'static str,
+        /// What the system said.
+        cause: io::Error,
+    },
+    /// The world could not go on, as after a failed tick.
+    #[error(transparent)]
+    Halted(#[from] Halt),
+    /// One of the host's threads panicked.
+    #[error("the {0} thread panicked")]
+    Panicked(&'static str),
+    /// Two threads fell out of step, which is a bug.
+    #[error(transparent)]
+    Slot(#[from] to_world::Error),
+}
+
+impl Error {
+    /// For `map_err`, completing "cannot ...".
+    pub(crate) fn cannot<E: Into<io::Error>>(action: &'static str) -> impl FnOnce(E) -> Self {
+        move |cause| Self::System { action, cause: cause.into() }
+    }
+
+    /// What to tell the clients that the world has not told already.
+    pub(crate) fn close_reason(&self) -> CloseReason {
+        match self {
+            Self::Halted(Halt::TickFailed(_)) => CloseReason::TickFailed,
+            _ => CloseReason::HostFault,
+        }
+    }
+}

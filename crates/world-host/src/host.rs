@@ -1,0 +1,81 @@
+use std::process::ExitCode;
+
+use world_core::{Game, World};
+
+use crate::{Error, Page, Running, Settings, cli};
+
+/// The games that one binary can serve, one at a time.
+pub struct Host {
+    offers: Vec<Offer>,
+}
+
+/// A game with what goes with it.
+pub(crate) struct Offer {
+    pub(crate) game: Game,
+    pub(crate) page: Page,
+}
+
+impl Host {
+    /// A host whose default game is `game`.
+    pub fn new(game: Game) -> Self {
+        Self { offers: Vec::new() }.game(game)
+    }
+
+    /// Adds a game that `--game` can select. The calls that follow apply to it.
+    ///
+    /// # Panics
+    /// If a game of that name has been added.
+    pub fn game(mut self, game: Game) -> Self {
+        assert!(self.find(game.name()).is_none(), "two games are named `{}`", game.name());
+        self.offers.push(Offer { game, page: &[] });
+        self
+    }
+
+    /// Gives the game its own page. Its files are served besides the built-in ones, such as the
+    /// client library, and replace those of the same path.
+    pub fn page(mut self, page: Page) -> Self {
+        self.newest().page = page;
+        self
+    }
+
+    /// Does what the process's command line says, with logs and signal handling. Return the
+    /// result from `main`.
+    #[must_use = "it is the exit status"]
+    pub fn main(self) -> ExitCode {
+        cli::main(&self)
+    }
+
+    /// Starts serving on threads of its own, and leaves the process's signals and limits alone.
+    /// It logs through `tracing`, between ticks too, so a subscriber must not block.
+    pub fn start(&self, settings: &Settings) -> Result<Running, Error> {
+        let offer = self.select(settings)?;
+        Running::start(offer, settings)
+    }
+
+    /// The game that `settings` name.
+    pub(crate) fn select(&self, settings: &Settings) -> Result<&Offer, Error> {
+        let Some(name) = &settings.game else { return Ok(&self.offers[0]) };
+        self.find(name).ok_or_else(|| {
+            let problem = format!("must be one of {}, not {name:?}", self.names().join(", "));
+            settings.blame("game", problem).into()
+        })
+    }
+
+    /// The world that `settings` describe, before its first tick.
+    pub(crate) fn world(&self, settings: &Settings) -> Result<World, Error> {
+        settings.build(&self.select(settings)?.game)
+    }
+
+    pub(crate) fn find(&self, name: &str) -> Option<&Offer> {
+        self.offers.iter().find(|offer| offer.game.name().eq_ignore_ascii_case(name))
+    }
+
+    /// The games' names, the default first.
+    pub(crate) fn names(&self) -> Vec<&str> {
+        self.offers.iter().map(|offer| offer.game.name()).collect()
+    }
+
+    fn newest(&mut self) -> &mut Offer {
+        self.offers.last_mut().expect("a host has a game")
+    }
+}

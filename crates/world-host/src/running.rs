@@ -1,0 +1,127 @@
+//! Putting a host together, and taking it apart again.
+
+use std::{
+    net::SocketAddr,
+    sync::{Arc, LazyLock},
+    thread::{self, JoinHandle},
+    time::{Duration, Instant},
+};
+
+use nr_runtime::Runtime;
+use to_world::Slot;
+use world_core::Workers;
+use world_engine::{Config, Engine};
+
+use crate::{
+    Control, Error, Monitor, Settings,
+    admin::{self, Closes, Reporter},
+    host::Offer,
+    port::{Door, GamePort, Site},
+    threads::{Coordinator, Crew, Plan, Publisher, Pump},
+};
+
+/// A host that is serving. Dropping it stops it cleanly.
+pub struct Running {
+    game_addr: SocketAddr,
+    admin_addr: SocketAddr,
+    control: Control,
+    monitor: Monitor,
+    supervisor: Option<JoinHandle<()>>,
+}
+
+impl Running {
+    pub(crate) fn start(offer: &Offer, settings: &Settings) -> Result<Self, Error> {
+        let world = settings.build(&offer.game)?;
+        let workers = Workers::new(settings.threads)?.timed(stopwatch);
+        let mut engine = Engine::new(world, Config { workers, ..settings.engine.clone() });
+
+        let (control, closes) = (Control::default(), Arc::new(Closes::default()));
+        let hooks = GamePort {
+            door: Door::new()?,
+            site: Site::new(offer.page, engine.world().assets()),
+            closes: closes.clone(),
+            control: control.clone(),
+        };
+        let (game_port, inbox, gateway) = Runtime::start(settings.network.clone(), hooks)
+            .map_err(|cause| Error::Port { setting: "listen", cause })?;
+
+        let origin = Instant::now();
+        engine.start(Duration::ZERO);
+        let reporter = Reporter::new(&engine);
+        let monitor = Monitor::new(engine.world(), &reporter, game_port.stats(), closes.clone());
+        let admin_port = admin::serve(settings.admin, monitor.clone())
+            .map_err(|cause| Error::Port { setting: "admin", cause })?;
+        let (game_addr, admin_addr) = (game_port.local_addr(), admin_port.local_addr());
+
+        let (to_coordinator, ingress) = Slot::open(Default::default(), Plan::of(&engine, origin));
+        let (outbound, from_coordinator) = Slot::open(Default::default(), ());
+        let pump = Pump { inbox, ingress: to_coordinator };
+        let publisher = Publisher { outbound: from_coordinator, gateway, closes };
+        let coordinator = Coordinator::new(engine, origin, reporter, control.clone(), settings);
+
+        let (orders, close_grace) = (control.clone(), settings.close_grace);
+        let supervise = move || {
+            thread::scope(|scope| {
+                let crew = Crew { scope, control: &orders };
+                crew.spawn("publisher", || publisher.run());
+                crew.spawn("coordinator", || coordinator.run(ingress, outbound));
+                crew.spawn("pump", || pump.run([&game_port, &admin_port]));
+            });
+            game_port.shutdown(close_grace);
+            drop(admin_port);
+        };
+        let supervisor = thread::Builder::new().name("supervisor".into()).spawn(supervise);
+        let supervisor = Some(supervisor.map_err(Error::cannot("start a thread"))?);
+        Ok(Self { game_addr, admin_addr, control, monitor, supervisor })
+    }
+
+    /// Where players connect, with the port that was picked if 0 was asked for.
+    pub fn game_addr(&self) -> SocketAddr {
+        self.game_addr
+    }
+
+    /// Where `/status` is served.
+    pub fn admin_addr(&self) -> SocketAddr {
+        self.admin_addr
+    }
+
+    /// A handle that drains or stops the host.
+    pub fn control(&self) -> Control {
+        self.control.clone()
+    }
+
+    /// A handle that reads the host's status, after it has stopped too.
+    pub fn monitor(&self) -> Monitor {
+        self.monitor.clone()
+    }
+
+    /// Stops the host cleanly, and [waits](Self::wait) for that.
+    pub fn stop(self) -> Result<(), Error> {
+        self.control.stop();
+        self.wait()
+    }
+
+    /// Waits until the host has stopped and its ports are closed. The error is what stopped it.
+    pub fn wait(mut self) -> Result<(), Error> {
+        self.join();
+        self.control.take_failure().map_or(Ok(()), Err)
+    }
+
+    fn join(&mut self) {
+        if self.supervisor.take().is_some_and(|thread| thread.join().is_err()) {
+            self.control.fail(Error::Panicked("supervisor"));
+        }
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        self.control.stop();
+        self.join();
+    }
+}
+
+fn stopwatch() -> Duration {
+    static ORIGIN: LazyLock<Instant> = LazyLock::new(Instant::now);
+    ORIGIN.elapsed()
+}

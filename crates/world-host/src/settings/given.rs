@@ -1,0 +1,121 @@
+use std::{
+    collections::BTreeMap,
+    fs,
+    path::{Path, PathBuf},
+};
+
+use toml::{Table, Value};
+
+use super::SettingsError;
+
+/// What the user wrote, by dotted key, not yet checked.
+#[derive(Clone, Default)]
+pub(crate) struct Given {
+    file: Option<PathBuf>,
+    entries: BTreeMap<String, Entry>,
+}
+
+#[derive(Clone)]
+pub(super) struct Entry {
+    pub(super) value: Value,
+    flag: Option<Flag>,
+}
+
+#[derive(Clone)]
+struct Flag {
+    name: &'static str,
+    text: String,
+}
+
+impl Given {
+    pub(crate) fn load(file: &Path) -> Result<Self, SettingsError> {
+        let given = Self { file: Some(file.into()), ..Self::default() };
+        let bytes =
+            fs::read(file).map_err(|cause| given.fault(format!("cannot read it: {cause}")))?;
+        match str::from_utf8(&bytes) {
+            // UTF-16 of plain letters, with no byte order mark, is valid UTF-8 full of zeroes.
+            Ok(text) if !text.contains('\0') => given.with_toml(text),
+            _ => Err(given.fault("it is not UTF-8 text: save it as UTF-8".into())),
+        }
+    }
+
+    pub(crate) fn parse(text: &str) -> Result<Self, SettingsError> {
+        Self::default().with_toml(text)
+    }
+
+    /// Overrides `key`. `text` is a TOML value, or else text that needs no quotes.
+    pub(crate) fn set(&mut self, flag: &'static str, key: &str, text: &str) {
+        let value = text.parse().unwrap_or_else(|_| Value::from(text));
+        let flag = Some(Flag { name: flag, text: text.into() });
+        self.entries.insert(key.into(), Entry { value, flag });
+    }
+
+    pub(super) fn get(&self, key: &str) -> Option<&Entry> {
+        self.entries.get(key)
+    }
+
+    pub(super) fn keys(&self) -> impl Iterator<Item = &str> {
+        self.entries.keys().map(String::as_str)
+    }
+
+    /// The folder that a relative path in `entry` starts from.
+    pub(super) fn folder_of(&self, entry: &Entry) -> &Path {
+        let file = self.file.as_deref().filter(|_| entry.flag.is_none());
+        file.and_then(Path::parent).unwrap_or(Path::new(""))
+    }
+
+    /// An error that names the file or flag that gave `key`, or a key within it.
+    pub(super) fn blame(&self, key: &str, problem: String) -> SettingsError {
+        let within = format!("{key}.");
+        let mut entries = self.entries.iter();
+        let entry = entries.find(|(name, _)| *name == key || name.starts_with(&within));
+        let flag = entry.and_then(|(_, entry)| entry.flag.as_ref());
+        let origin = flag.map_or_else(|| self.origin(), |flag| flag.name.into());
+        SettingsError { origin, key: Some(key.into()), problem }
+    }
+
+    fn with_toml(mut self, text: &str) -> Result<Self, SettingsError> {
+        let text = text.trim_start_matches('\u{feff}');
+        let table = text.parse().map_err(|error| self.syntax_error(text, &error))?;
+        self.flatten("", table);
+        Ok(self)
+    }
+
+    fn flatten(&mut self, prefix: &str, table: Table) {
+        for (key, value) in table {
+            match value {
+                Value::Table(inner) => self.flatten(&format!("{prefix}{key}."), inner),
+                value => {
+                    _ = self.entries.insert(format!("{prefix}{key}"), Entry { value, flag: None })
+                }
+            }
+        }
+    }
+
+    /// Names the line and its key, but does not quote the value, which may be a secret.
+    fn syntax_error(&self, text: &str, error: &toml::de::Error) -> SettingsError {
+        let before = text.get(..error.span().map_or(0, |span| span.start)).unwrap_or_default();
+        let index = before.matches('\n').count();
+        let assignment = text.lines().nth(index).and_then(|line| line.split_once('='));
+        SettingsError {
+            origin: format!("{}:{}", self.origin(), index + 1),
+            key: assignment.map(|(key, _)| key.trim().into()),
+            problem: format!("not valid TOML: {}", error.message()),
+        }
+    }
+
+    fn fault(&self, problem: String) -> SettingsError {
+        SettingsError { origin: self.origin(), key: None, problem }
+    }
+
+    fn origin(&self) -> String {
+        self.file.as_ref().map_or("settings".into(), |file| file.display().to_string())
+    }
+}
+
+impl Entry {
+    /// The value as text. That of a flag is text even where it looks like a number.
+    pub(super) fn text(&self) -> Option<&str> {
+        self.value.as_str().or(self.flag.as_ref().map(|flag| flag.text.as_str()))
+    }
+}

@@ -1,0 +1,98 @@
+//! Settings: flags over a TOML file over defaults.
+//!
+//! A key exists by being read, in [`keys`]. That one line checks it, prints it for `config` and
+//! holds `docs/configuration.md` to it.
+
+mod given;
+mod keys;
+mod reader;
+mod rules;
+
+use std::{net::SocketAddr, path::Path, time::Duration};
+
+pub(crate) use given::Given;
+pub(crate) use reader::Reader;
+use world_core::{Game, Setup, SetupError, World};
+
+use crate::Error;
+
+/// A host's settings, checked. Those of the game are checked when it starts.
+#[derive(Clone)]
+pub struct Settings {
+    /// `None` is the host's first.
+    pub(crate) game: Option<String>,
+    pub(crate) setup: Setup,
+    pub(crate) engine: world_engine::Config,
+    pub(crate) network: nr_runtime::Config,
+    pub(crate) admin: SocketAddr,
+    pub(crate) threads: usize,
+    pub(crate) drain_deadline: Duration,
+    pub(crate) close_grace: Duration,
+    given: Given,
+    in_force: Vec<reader::Key>,
+}
+
+/// A settings file that cannot be read, or a setting that is wrong or unknown.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{origin}: {}{problem}", key.as_ref().map(|key| format!("`{key}`: ")).unwrap_or_default())]
+pub struct SettingsError {
+    /// The file or the flag.
+    pub origin: String,
+    /// The dotted key, if one is to blame.
+    pub key: Option<String>,
+    /// What is wrong, and what is allowed.
+    pub problem: String,
+}
+
+impl Settings {
+    /// Reads a TOML file. Paths in it are relative to its folder.
+    pub fn load(file: impl AsRef<Path>) -> Result<Self, SettingsError> {
+        Self::read(Given::load(file.as_ref())?)
+    }
+
+    /// Reads TOML text. Paths in it are relative to the working directory.
+    pub fn parse(toml: &str) -> Result<Self, SettingsError> {
+        Self::read(Given::parse(toml)?)
+    }
+
+    pub(crate) fn read(given: Given) -> Result<Self, SettingsError> {
+        let mut reader = Reader::new(&given);
+        let settings = keys::read(&mut reader);
+        Ok(Self { in_force: reader.finish()?, given, ..settings })
+    }
+
+    /// A world of `game` under these settings.
+    pub(crate) fn build(&self, game: &Game) -> Result<World, Error> {
+        game.build(&self.setup).map_err(|error| match error {
+            SetupError::Setting(wrong) => self.blame(&wrong.key, wrong.problem).into(),
+            SetupError::BrokenAsset { name, cause } if self.setup.assets.contains_key(name) => {
+                self.blame(&format!("assets.{name}"), cause).into()
+            }
+            other => other.into(),
+        })
+    }
+
+    /// An error that names where `key` was given.
+    pub(crate) fn blame(&self, key: &str, problem: String) -> SettingsError {
+        self.given.blame(key, problem)
+    }
+
+    /// Every setting in force in a `world` that was built from these.
+    pub(crate) fn to_toml(&self, world: &World) -> String {
+        let mut root = toml::Table::new();
+        root.insert("game".into(), world.schema().game.as_str().into());
+        for reader::Key { name, value, .. } in self.in_force.iter().filter(|key| key.name != "game")
+        {
+            let Some(value) = value.clone() else { continue };
+            match name.split_once('.') {
+                None => root.insert(name.clone(), value),
+                Some((section, key)) => {
+                    let section = root.entry(section).or_insert(toml::Table::new().into());
+                    section.as_table_mut().and_then(|section| section.insert(key.into(), value))
+                }
+            };
+        }
+        root.insert("rules".into(), rules::to_toml(world.settings()));
+        root.to_string()
+    }
+}

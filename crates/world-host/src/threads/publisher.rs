@@ -1,0 +1,45 @@
+use std::sync::Arc;
+
+use nr_runtime::Gateway;
+use to_world::Reader;
+use world_engine::{Letter, Outbound};
+use world_protocol::Delivery;
+
+use crate::{Error, admin::Closes};
+
+/// Hands each sealed batch to the gateway, in order. It never waits for a socket.
+pub(crate) struct Publisher {
+    pub(crate) outbound: Reader<Outbound>,
+    pub(crate) gateway: Gateway,
+    pub(crate) closes: Arc<Closes>,
+}
+
+impl Publisher {
+    pub(crate) fn run(mut self) -> Result<(), Error> {
+        loop {
+            let epoch = self.outbound.epoch();
+            let out = self.outbound.acquire(epoch)?;
+            for letter in out.mail.iter() {
+                post(letter, &mut self.gateway, &self.closes);
+            }
+            self.gateway.flush();
+            self.outbound.release(epoch, ())?;
+        }
+    }
+}
+
+fn post(letter: Letter<'_>, gateway: &mut Gateway, closes: &Closes) {
+    match letter {
+        Letter::Message { session, bytes, delivery } => {
+            let delivery = match delivery {
+                Delivery::Reliable => nr_runtime::Delivery::Reliable,
+                Delivery::Droppable => nr_runtime::Delivery::Droppable,
+            };
+            gateway.send(session.into(), bytes, delivery);
+        }
+        Letter::Close { session, reason } => {
+            closes.count(reason);
+            gateway.close(session.into());
+        }
+    }
+}

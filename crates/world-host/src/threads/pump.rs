@@ -1,0 +1,72 @@
+use std::time::Instant;
+
+use nr_runtime::{Event, Events, Inbox, Runtime};
+use to_world::Writer;
+use world_engine::{Admission, Arrival, Engine};
+
+use crate::Error;
+
+/// Moves what has arrived into the ingress slot, and seals it at the Coordinator's deadline.
+pub(crate) struct Pump {
+    pub(crate) inbox: Inbox<Admission>,
+    pub(crate) ingress: Writer<Ingress, Plan>,
+}
+
+/// All that reached the host in one epoch.
+#[derive(Default)]
+pub(crate) struct Ingress {
+    events: Events<Admission>,
+}
+
+/// The Coordinator's note to the Pump.
+#[derive(Clone, Copy)]
+pub(crate) struct Plan {
+    seal: Instant,
+    /// The seal after that, unless the batch catches up. It never comes sooner.
+    next_seal: Instant,
+}
+
+impl Pump {
+    pub(crate) fn run(mut self, ports: [&Runtime; 2]) -> Result<(), Error> {
+        while !ports.into_iter().any(Runtime::has_failed) {
+            let epoch = self.ingress.epoch();
+            let plan = self.ingress.wait_for_note()?;
+            self.sleep_until(plan.seal)?;
+            self.inbox.drain_into(&mut self.ingress.acquire(epoch)?.events);
+            self.ingress.seal(epoch)?;
+            // Sleeping through the batch, rather than being woken by its end, saves a wake-up.
+            self.sleep_until(plan.next_seal)?;
+        }
+        Err(Error::Panicked("network"))
+    }
+
+    fn sleep_until(&mut self, seal: Instant) -> Result<(), to_world::Error> {
+        self.inbox.sweep_before(seal);
+        self.ingress.pause_until(seal)
+    }
+}
+
+impl Ingress {
+    /// Its contents, with times counted from `origin`.
+    pub(crate) fn arrivals(&self, origin: Instant) -> impl Iterator<Item = Arrival<'_>> {
+        self.events.iter().map(move |event| match event {
+            Event::Accepted { session, ticket } => {
+                Arrival::Accepted { session: session.into(), admission: ticket }
+            }
+            Event::Packet { session, bytes, received_at } => Arrival::Packet {
+                session: session.into(),
+                bytes,
+                received_at: received_at - origin,
+            },
+            Event::Closed { session, .. } => Arrival::Closed { session: session.into() },
+        })
+    }
+}
+
+impl Plan {
+    pub(crate) fn of(engine: &Engine, origin: Instant) -> Self {
+        let schedule = engine.schedule();
+        let deadline = |ahead| origin + schedule.deadline_of(schedule.next_tick() + ahead);
+        Self { seal: deadline(0), next_seal: deadline(1) }
+    }
+}
