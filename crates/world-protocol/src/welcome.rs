@@ -1,14 +1,15 @@
 //! The messages that are rare and rich enough to travel as JSON.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, fmt};
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use world_core::{Fx, PlayerId, Schema, SettingValues, World};
 
 use crate::{ProtocolError, ResumeToken, VERSION, host::WELCOME};
 
-/// All that a client needs to decode and predict a game.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+/// All that a client needs to decode and predict a game. Its `Debug` form is a summary, without the
+/// resume token.
+#[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Welcome {
     /// The host's [`VERSION`].
     pub version: u32,
@@ -59,6 +60,20 @@ impl Welcome {
     /// Appends the message, so that a host can keep one `Welcome` and vary the seat.
     pub fn encode(&self, out: &mut Vec<u8>) {
         write_json(WELCOME, self, out);
+    }
+}
+
+impl fmt::Debug for Welcome {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Welcome")
+            .field("game", &self.schema.game)
+            .field("tick", &self.tick)
+            .field("player", &self.player)
+            .field("resumed", &self.resumed)
+            .field("command_sequence", &self.command_sequence)
+            .field("next_event", &self.next_event)
+            .field("events_lost", &self.events_lost)
+            .finish_non_exhaustive()
     }
 }
 

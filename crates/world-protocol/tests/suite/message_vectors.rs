@@ -1,0 +1,91 @@
+use serde_json::{Value, json};
+use world_protocol::{Acks, ClientMessage, HostMessage};
+
+use crate::{hex, samples, unhex, vectors_path};
+
+const ABOUT: &str = "Each case is one message without its length prefix. `message` has its fields, \
+    with null for what is absent and bytes in hex; `json` is the body of a JSON message. \
+    A case with `refused` in place of `message` must be refused, for the reason given.";
+
+fn acks(acks: Acks) -> Value {
+    json!({"snapshot_tick": acks.snapshot_tick, "events_seen": acks.events_seen})
+}
+
+fn client_fields(message: ClientMessage<'_>) -> Value {
+    match message {
+        ClientMessage::Hello(m) => json!({
+            "type": "hello", "version": m.version, "role": m.role as u8, "name": m.name,
+            "token": m.token,
+            "resume": m.resume.map(|r| json!({"token": hex(&r.token), "events_seen": r.events_seen})),
+        }),
+        ClientMessage::Input(m) => json!({
+            "type": "input", "sequence": m.sequence, "target": m.target, "acks": acks(m.acks),
+            "held": hex(m.held),
+        }),
+        ClientMessage::Command(m) => json!({
+            "type": "command", "sequence": m.sequence, "target": m.target, "kind": m.kind,
+            "seen": m.seen.map(|seen| json!({"tick": seen.tick, "fraction": seen.fraction})),
+            "bytes": hex(m.bytes),
+        }),
+        ClientMessage::Ack(m) => json!({"type": "ack", "acks": acks(m)}),
+        ClientMessage::Ping { id } => json!({"type": "ping", "id": id}),
+        ClientMessage::Resync => json!({"type": "resync"}),
+        ClientMessage::Leave => json!({"type": "leave"}),
+        ClientMessage::ReplayControl(m) => json!({
+            "type": "replay_control", "pause": m.pause, "speed": m.speed, "seek": m.seek,
+            "follow": m.follow,
+        }),
+    }
+}
+
+fn host_fields(message: &HostMessage<'_>) -> Value {
+    match message {
+        HostMessage::Close(m) => json!({
+            "type": "close", "reason": m.reason.name(), "retry": m.reason.is_worth_retrying(),
+            "detail": m.detail,
+        }),
+        HostMessage::Welcome(m) => json!({"type": "welcome", "json": m}),
+        HostMessage::Snapshot(m) => json!({
+            "type": "snapshot", "tick": m.tick, "base": m.base,
+            "held_sequence": m.receipt.held_sequence,
+            "held_tick": (m.receipt.held_tick != 0).then_some(m.receipt.held_tick),
+            "margin_us": m.receipt.margin_us, "command_sequence": m.receipt.command_sequence,
+            "delta": hex(m.delta),
+        }),
+        HostMessage::Event(m) => json!({
+            "type": "event", "number": m.number, "tick": m.tick, "kind": m.kind,
+            "bytes": hex(m.bytes),
+        }),
+        HostMessage::CommandRefused(m) => json!({
+            "type": "command_refused", "number": m.number, "tick": m.tick, "sequence": m.sequence,
+            "reason": m.reason,
+        }),
+        HostMessage::Pong(m) => json!({
+            "type": "pong", "id": m.id, "tick": m.tick, "until_seal_us": m.until_seal_us,
+            "waited_us": m.waited_us,
+        }),
+        HostMessage::TimelineMoved { tick } => json!({"type": "timeline_moved", "tick": tick}),
+        HostMessage::ReplayStatus(m) => json!({"type": "replay_status", "json": m}),
+    }
+}
+
+#[test]
+fn message_vectors_are_current() {
+    let from_client = |bytes: Vec<u8>| {
+        let outcome = ClientMessage::decode(&bytes).map(client_fields);
+        ("client", hex(&bytes), outcome)
+    };
+    let from_host = |bytes: Vec<u8>| {
+        let outcome = HostMessage::decode(&bytes).map(|message| host_fields(&message));
+        ("host", hex(&bytes), outcome)
+    };
+    let cases = (samples::from_client().into_iter().map(|sample| from_client(sample.to_bytes())))
+        .chain(samples::from_host().into_iter().map(|sample| from_host(sample.to_bytes())))
+        .chain(samples::BAD_FROM_CLIENT.iter().map(|bad| from_client(unhex(bad))))
+        .chain(samples::BAD_FROM_HOST.iter().map(|bad| from_host(unhex(bad))))
+        .map(|(from, hex, outcome)| match outcome {
+            Ok(message) => json!({"from": from, "hex": hex, "message": message}),
+            Err(error) => json!({"from": from, "hex": hex, "refused": error.to_string()}),
+        });
+    world_testkit::assert_vectors(vectors_path("messages.json"), ABOUT, cases);
+}

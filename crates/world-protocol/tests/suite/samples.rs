@@ -1,0 +1,96 @@
+//! Every kind of message, with each optional part present and absent.
+
+use world_core::{PlayerId, fx};
+use world_protocol::*;
+
+const PLAYER: PlayerId = PlayerId { index: 3, generation: 2 };
+
+pub fn from_client() -> Vec<ClientMessage<'static>> {
+    use ClientMessage as M;
+    let acks = Acks { snapshot_tick: Some(297), events_seen: 5 };
+    let resume = Some(Resume { token: std::array::from_fn(|at| at as u8), events_seen: 300 });
+    let seen = Some(Moment { tick: 294, fraction: 0x8000 });
+    vec![
+        M::Hello(Hello::new(Role::Player, "Zoë 蛇")),
+        M::Hello(Hello::new(Role::Spectator, "")),
+        M::Hello(Hello { token: "a.b.c", resume, ..Hello::new(Role::Player, "Ada") }),
+        M::Input(Input { sequence: 1, target: None, acks: Acks::default(), held: &[] }),
+        M::Input(Input { sequence: 150, target: Some(303), acks, held: &[2, 1] }),
+        M::Input(Input { sequence: 1 << 32, target: Some(COUNTER_MAX), acks, held: &[0] }),
+        M::Command(Command { sequence: 1, target: None, kind: 0, seen: None, bytes: &[] }),
+        M::Command(Command { sequence: 9, target: Some(303), kind: 2, seen, bytes: &[7, 0] }),
+        M::Ack(acks),
+        M::Ping { id: u32::MAX },
+        M::Resync,
+        M::Leave,
+        M::ReplayControl(ReplayControl { pause: true, speed: fx!(1), seek: None, follow: None }),
+        M::ReplayControl(ReplayControl {
+            pause: false,
+            speed: fx!(0.5),
+            seek: Some(0),
+            follow: Some(PLAYER),
+        }),
+    ]
+}
+
+pub fn from_host() -> Vec<HostMessage<'static>> {
+    use HostMessage as M;
+    let receipt =
+        Receipt { held_sequence: 148, held_tick: 299, margin_us: Some(-1500), command_sequence: 9 };
+    let early = Receipt { held_tick: 1, margin_us: Some(4000), ..receipt };
+    vec![
+        M::Close(Close::new(CloseReason::Full)),
+        M::Close(Close { reason: CloseReason::Kicked, detail: "<idle>" }),
+        M::Snapshot(Snapshot { tick: 1, base: None, receipt: Receipt::default(), delta: &[] }),
+        M::Snapshot(Snapshot { tick: 300, base: Some(297), receipt, delta: &[0xd0, 0x80] }),
+        M::Snapshot(Snapshot { tick: 1 << 40, base: Some(1 << 41), receipt: early, delta: &[] }),
+        M::Event(Event { number: 5, tick: 300, kind: 1, bytes: &[1, 0, 0, 0] }),
+        M::CommandRefused(CommandRefused { number: 6, tick: 300, sequence: 9, reason: "no ammo" }),
+        M::Pong(Pong { id: 7, tick: 300, until_seal_us: 16_000, waited_us: 250 }),
+        M::Pong(Pong { id: 8, tick: 300, until_seal_us: -3_000_000_000, waited_us: 0 }),
+        M::TimelineMoved { tick: 300 },
+        M::ReplayStatus(ReplayStatus {
+            tick: 300,
+            first_tick: 1,
+            last_tick: 900,
+            paused: false,
+            speed: fx!(2),
+            follow: Some(PLAYER),
+            players: vec![ReplayPlayer { id: PLAYER, name: "Ada".into() }],
+        }),
+        M::Welcome(Box::new(Welcome {
+            version: VERSION,
+            settings: [("walk".into(), [("speed".into(), fx!(5).into())].into())].into(),
+            player: Some(PLAYER),
+            resume_token: Some([7; 32]),
+            ..Welcome::default()
+        })),
+    ]
+}
+
+/// Bytes that a host refuses, in hex.
+pub const BAD_FROM_CLIENT: &[&str] = &[
+    "",
+    "00",
+    "82 01 00 00 00 00 00",
+    "01 02 ff ff",
+    "01 01 02 00 00 00",
+    "01 01 00 02 c3 28 00 00",
+    "01 01 00 02 41 0a 00 00",
+    "01 01 00 ff ff ff ff 0f",
+    "02 80 80 80 80 80 80 80 04 00 00 00",
+    "03 01 00 80 80 04 00",
+    "05 ff ff ff ff ff ff ff ff ff ff 01",
+    "07 00",
+];
+
+/// Bytes that a client refuses, in hex.
+pub const BAD_FROM_HOST: &[&str] = &[
+    "",
+    "02 01 00 00 00",
+    "ff",
+    "80 04 66 75 6c 6c 01",
+    "81 7b",
+    "82 01 05 00 00 00 00",
+    "86 01 00",
+];

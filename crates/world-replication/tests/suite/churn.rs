@@ -1,0 +1,204 @@
+//! Seeded runs in which everything that can happen does.
+
+use std::collections::BTreeSet;
+
+use world_core::{Input, Named, Workers, prelude::*};
+
+use crate::{
+    game::*,
+    model::{Picture, shown},
+    stage::*,
+};
+
+const SEATS: usize = 3;
+/// The players, then a spectator.
+const VIEWERS: usize = SEATS + 1;
+
+pub struct Churn {
+    pub stage: Stage,
+    random: Random,
+    saved: Vec<u8>,
+}
+
+impl Churn {
+    pub fn new(seed: u64) -> Self {
+        let mut stage = Stage::new(SEATS);
+        stage.open(SEATS, None);
+        let mut saved = Vec::new();
+        stage.world.save(&mut saved);
+        Self { stage, random: Random::new(seed), saved }
+    }
+
+    /// Changes the world, now and then by going back in time.
+    pub fn stir(&mut self) {
+        for _ in 0..self.random.below(24) {
+            self.change();
+        }
+        match self.random.below(16) {
+            0..3 => self.stage.world.save(&mut self.saved),
+            3 => self.stage.world.restore(&self.saved).unwrap(),
+            _ => {}
+        }
+    }
+
+    /// Some of the viewers, some of them with little room.
+    fn turns(&mut self) -> Vec<(usize, usize)> {
+        let budgets = [None, None, Some(UNLIMITED), Some(UNLIMITED), Some(30), Some(120)];
+        (0..VIEWERS).filter_map(|viewer| Some((viewer, (*self.random.pick(&budgets)?)?))).collect()
+    }
+
+    fn change(&mut self) {
+        let (stage, random) = (&mut self.stage, &mut self.random);
+        let living: Vec<_> = stage.world.alive().iter().collect();
+        let entity = stage.world.entity_at(*random.pick(&living).unwrap()).unwrap();
+        let somewhere = random.in_circle(Vec2::ZERO, fx!(45));
+        let (someone, number) = (player(random.below(SEATS as u32) as usize), random.below(300));
+        let keep = random.below(4) > 0;
+        match random.below(24) {
+            0..2 if living.len() < 24 => _ = stage.spawn(somewhere),
+            2 => stage.despawn(entity),
+            3 => set_or_remove(stage, entity, keep, Transform::at(somewhere)),
+            4..8 => stage.edit(entity, |at: &mut Transform| at.position += somewhere / 30),
+            8 => stage.edit(entity, |at: &mut Transform| at.heading = random.angle()),
+            9 => set_or_remove(stage, entity, keep, Velocity(somewhere)),
+            10 => set_or_remove(stage, entity, keep, Ammo(number)),
+            11 => set_or_remove(stage, entity, keep, Orders("é".repeat(number as usize % 40))),
+            12 => set_or_remove(stage, entity, !keep, Score(150 - number as i32)),
+            13 => set_or_remove(stage, entity, !keep, Cloak),
+            14 => set_or_remove(stage, entity, keep, Group(number % 3)),
+            15 => set_or_remove(stage, entity, !keep, Owner(someone)),
+            16 => set_or_remove(stage, entity, keep, Radius(somewhere.x.abs() / 4)),
+            17 => set_or_remove(stage, entity, keep, Tail::default()),
+            18..20 => stage.edit(entity, |tail: &mut Tail| {
+                (1..=number as i32 % 4).for_each(|n| tail.points.push(somewhere * n));
+                tail.points.keep_newest(number as usize % 11);
+            }),
+            20..22 => stage.edit(entity, |sundry| vary(sundry, random, entity, somewhere)),
+            22 => stage.edit(someone, |view: &mut Viewpoint| {
+                (view.follow, view.centre) = (keep.then_some(entity), somewhere);
+                view.radius = Fx::from_int(15 + number as i32 % 20);
+            }),
+            23 if !stage.world.exists(someone) => stage.join(someone),
+            23 if number < 60 => stage.step([Input::Leave(someone)]),
+            _ => stage.set(entity, Secret(number.into())),
+        }
+    }
+}
+
+fn set_or_remove<T: Named>(stage: &mut Stage, entity: Entity, set: bool, value: T) {
+    if set { stage.set(entity, value) } else { stage.remove::<T>(entity) }
+}
+
+fn vary(sundry: &mut Sundry, random: &mut Random, entity: Entity, at: Vec2) {
+    // Small enough for a client whose only numbers are doubles.
+    let bits = random.bits() >> (12 + random.below(52));
+    match random.below(8) {
+        0 => (sundry.flag, sundry.mood) = (!sundry.flag, Mood::Cross),
+        1 => (sundry.small, sundry.large) = (bits as u16, bits),
+        2 => (sundry.debt, sundry.aim) = (-(bits as i64), random.angle()),
+        3 => (sundry.target, sundry.friend) = (sundry.target.xor(Some(entity)), player(2)),
+        4 => sundry.area.max = at,
+        5 => {
+            sundry.nested.push(Trail::default());
+            sundry.nested[0].push(bits as u8);
+            sundry.nested[0].keep_newest(1);
+        }
+        _ => {
+            for count in 0..=random.below(3) as usize {
+                let (text, weights) = (format!("№{bits}"), vec![at.x; 2 * count]);
+                sundry.remarks.push(Remark { text, at: (count != 1).then_some(at), weights });
+            }
+            sundry.remarks.keep_newest(3);
+        }
+    }
+}
+
+/// With room, a client's view is the model's. Without, each entity that it has is one that it
+/// should have, as it was at some earlier turn; and its own predicted ones are current.
+#[test]
+fn every_view_follows_the_world() {
+    for seed in 0..30 {
+        let mut churn = Churn::new(seed);
+        let mut histories: [Vec<Picture>; VIEWERS] = Default::default();
+        for round in 0..80 {
+            churn.stir();
+            if churn.random.below(30) == 0 {
+                let viewer = churn.random.below(VIEWERS as u32) as usize;
+                churn.stage.replicator.close(viewer);
+                churn.stage.open(viewer, (round % 4 < SEATS).then(|| player(round % 4)));
+            }
+            let (turns, stage) = (churn.turns(), &mut churn.stage);
+            let before: Vec<_> = stage.clients.iter().map(|client| shown(&client.mirror)).collect();
+            stage.serve(&turns);
+            for (viewer, budget) in turns {
+                let place = format!("seed {seed}, round {round}, viewer {viewer}");
+                let Client { mirror, model, .. } = &mut stage.clients[viewer];
+                let (has, wants) = (shown(mirror), model.look(&stage.world));
+                check_news(mirror, &before[viewer], &has, &place);
+                if budget == UNLIMITED {
+                    assert_eq!(has, wants, "{place}");
+                }
+                for (&entity, components) in &wants {
+                    let own = model.eyes.is_some() && stage.world.owner(entity) == model.eyes;
+                    if own && stage.world.transform(entity).is_some() {
+                        assert_eq!(has.get(&entity), Some(components), "{place}");
+                    }
+                }
+                assert!(has.keys().all(|entity| wants.contains_key(entity)), "{place}");
+                histories[viewer].push(wants);
+                for (entity, components) in &has {
+                    let mut past = histories[viewer].iter().rev();
+                    assert!(past.any(|then| then.get(entity) == Some(components)), "{place}");
+                }
+            }
+        }
+    }
+}
+
+fn check_news(mirror: &world_protocol::Mirror, before: &Picture, after: &Picture, place: &str) {
+    let only_in = |one: &Picture, other: &Picture| -> Vec<Entity> {
+        one.keys().filter(|entity| !other.contains_key(entity)).copied().collect()
+    };
+    assert_eq!(mirror.entered(), only_in(after, before), "{place}");
+    assert_eq!(mirror.left(), only_in(before, after), "{place}");
+    let told: BTreeSet<_> = mirror.changed().iter().chain(mirror.entered()).collect();
+    assert!(after.iter().all(|(e, now)| told.contains(e) || before[e] == *now), "{place}");
+}
+
+#[test]
+fn threads_do_not_change_a_byte() {
+    let (mut alone, mut shared) = (Churn::new(1), Churn::new(1));
+    shared.stage.workers = Workers::new(3).unwrap().eager();
+    for _ in 0..150 {
+        let [one, other] = [&mut alone, &mut shared].map(|churn| {
+            churn.stir();
+            let turns = churn.turns();
+            churn.stage.serve(&turns);
+            churn.stage.clients.iter().map(|client| client.message.clone()).collect::<Vec<_>>()
+        });
+        assert_eq!(one, other);
+    }
+}
+
+#[test]
+fn a_damaged_snapshot_is_refused_or_leaves_a_readable_view() {
+    let (mut churn, mut random, mut refused) = (Churn::new(2), Random::new(2), 0);
+    for _ in 0..100 {
+        churn.stir();
+        let before = churn.stage.clients[1].mirror.clone();
+        churn.stage.serve(&[(1, UNLIMITED)]);
+        for _ in 0..30 {
+            let (mut mirror, mut bytes) = (before.clone(), churn.stage.clients[1].message.clone());
+            let place = random.below(bytes.len() as u32) as usize;
+            bytes[place] = random.bits() as u8;
+            let Some(damaged) = snapshot(&bytes) else { continue };
+            let memory = allocation_counter::measure(|| {
+                refused += u32::from(mirror.apply(&damaged).is_err())
+            });
+            assert!(memory.bytes_max < 32 << 10, "{memory:?}");
+            assert_eq!(shown(&mirror).len(), mirror.len());
+            assert!(mirror.entities().is_sorted_by(|a, b| a.entity().index < b.entity().index));
+        }
+    }
+    assert!(refused > 500, "{refused}");
+}
