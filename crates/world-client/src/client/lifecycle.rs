@@ -1,0 +1,112 @@
+//! Connecting, giving up and trying again.
+
+use std::time::Duration;
+
+use world_protocol::{ClientMessage, CloseReason, Hello, VERSION};
+
+use super::Client;
+use crate::{Ending, Notice, inputs::Inputs};
+
+const RETRY_DELAY_FIRST: Duration = Duration::from_millis(200);
+const RETRY_DELAY_MAX: Duration = Duration::from_secs(4);
+/// How long a game may take to decide on a join. The host says nothing meanwhile.
+const JOIN_WAIT: Duration = Duration::from_secs(30);
+/// A connection that has lasted this long is no longer one of a run of failures.
+const PROVEN: Duration = Duration::from_secs(2);
+
+pub(super) enum Link {
+    Waiting {
+        until: Duration,
+    },
+    /// The hello is on its way, or the welcome is.
+    Greeting,
+    Joined,
+    Ended(Ending),
+}
+
+impl Client {
+    /// Takes note that the connection broke or could not be made. Hand over the messages that
+    /// came before that first: the last may say why.
+    pub fn handle_disconnect(&mut self, now: Duration, cause: &str) {
+        self.set_time(now);
+        if self.is_connected() {
+            self.lose(Ending::Lost(cause.into()));
+        }
+    }
+
+    /// Gives the seat up and ends.
+    pub fn leave(&mut self) {
+        if self.is_connected() {
+            self.outbox.send(ClientMessage::Leave);
+        }
+        let reason = CloseReason::Left;
+        self.end(Ending::Closed { reason, detail: reason.description().into() });
+    }
+
+    /// Ends for good, unless it has already.
+    pub(crate) fn end(&mut self, ending: Ending) {
+        if self.is_connected() {
+            self.outbox.disconnect();
+        }
+        if self.ending().is_none() {
+            self.notices.push_back(Notice::Ended(ending.clone()));
+            self.link = Link::Ended(ending);
+        }
+    }
+
+    pub(super) fn is_connected(&self) -> bool {
+        matches!(self.link, Link::Greeting | Link::Joined)
+    }
+
+    pub(super) fn tend_link(&mut self) {
+        let is_newcomer = matches!(self.link, Link::Greeting) && self.seat.is_none();
+        let patience =
+            self.options.silence_max + if is_newcomer { JOIN_WAIT } else { Duration::ZERO };
+        match (&self.link, &self.session) {
+            (&Link::Waiting { until }, _) if self.now >= until => self.connect(),
+            _ if self.is_connected() && self.now - self.heard_at >= patience => {
+                self.lose(Ending::Lost(format!("it has said nothing for {patience:?}")));
+            }
+            (Link::Joined, Some(session)) if self.now - session.unset_since >= PROVEN => {
+                self.failing = None;
+            }
+            _ => {}
+        }
+    }
+
+    fn connect(&mut self) {
+        let (role, name, token) = (self.options.role, &self.options.name, &self.options.token);
+        let hello = Hello { version: VERSION, role, name, token, resume: self.seat };
+        self.outbox.connect();
+        self.outbox.send(ClientMessage::Hello(hello));
+        self.link = Link::Greeting;
+        (self.heard_at, self.ping_at) = (self.now, self.now + Duration::from_secs(1));
+    }
+
+    /// Drops the connection, and plans another if that makes sense.
+    pub(super) fn lose(&mut self, cause: Ending) {
+        self.stats.disconnects += 1;
+        let is_seat_lost =
+            cause.reason() == Some(CloseReason::ResumeRefused) && self.seat.is_some();
+        let may_mend = match &cause {
+            Ending::Closed { reason, .. } => reason.is_worth_retrying() || is_seat_lost,
+            // A host that was never reached is more likely a wrong address than a passing fault.
+            Ending::Lost(_) => self.session.is_some() || self.failing.is_some(),
+            Ending::Failed(_) => false,
+        };
+        let (since, failures) = self.failing.unwrap_or((self.now, 0));
+        if !may_mend || self.now - since >= self.options.reconnect_for {
+            return self.end(cause);
+        }
+        self.failing = Some((since, failures + 1));
+        let longest = (RETRY_DELAY_FIRST * (1 << failures.min(8))).min(RETRY_DELAY_MAX);
+        let delay = longest * (500 + self.random.below(500)) / 1000;
+        self.outbox.disconnect();
+        self.link = Link::Waiting { until: self.now + delay };
+        if is_seat_lost {
+            (self.seat, self.inputs) = (None, Inputs::default());
+            self.notices.push_back(Notice::SeatLost);
+        }
+        self.notices.push_back(Notice::Reconnecting { cause, delay });
+    }
+}

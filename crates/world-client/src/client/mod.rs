@@ -1,0 +1,232 @@
+//! The socket-free core. The files beside this one hold its parts.
+
+mod lifecycle;
+mod outbox;
+mod receive;
+mod send;
+mod session;
+mod view;
+
+use std::{collections::VecDeque, time::Duration};
+
+use world_core::{Asset, Random};
+use world_protocol::{Moment, Receipt, Resume, Role, Welcome};
+
+pub use self::outbox::Output;
+use self::{lifecycle::Link, outbox::Outbox, session::Session};
+use crate::{Bot, Ending, Error, Notice, Options, Stats, clock::micros, inputs::Inputs};
+
+/// A client that is driven this much later than it asked has been paused.
+const PAUSE: Duration = Duration::from_millis(500);
+
+/// One player or spectator, without a socket or a clock.
+///
+/// A driver feeds it through the `handle_*` methods, does what [`poll_output`](Self::poll_output)
+/// says, and calls [`handle_time`](Self::handle_time) again by [`next_deadline`](Self::next_deadline).
+/// Every time is a [`Duration`] since an origin of the driver's choice.
+///
+/// ```
+/// use std::time::Duration;
+///
+/// use world_client::{Client, Options, Output};
+///
+/// let mut client = Client::new(Options::player("Ada"), 7);
+/// client.handle_time(Duration::ZERO);
+/// assert_eq!(client.poll_output(), Some(Output::Connect));
+/// assert!(matches!(client.poll_output(), Some(Output::Send(_hello))));
+/// assert_eq!(client.poll_output(), None);
+/// ```
+pub struct Client {
+    options: Options,
+    now: Duration,
+    link: Link,
+    /// When the host last said something, or the client last had reason to begin waiting.
+    heard_at: Duration,
+    ping_at: Duration,
+    /// Since when, and how often, connecting has failed.
+    failing: Option<(Duration, u32)>,
+    random: Random,
+    /// The seat to come back to, and the events seen there.
+    seat: Option<Resume>,
+    /// The game as of the last welcome. It stays on show while the client reconnects.
+    session: Option<Session>,
+    /// Counts the times that the clock was dropped.
+    timeline: u64,
+    inputs: Inputs,
+    assets: Vec<Asset>,
+    outbox: Outbox,
+    notices: VecDeque<Notice>,
+    ack_times: VecDeque<Duration>,
+    stats: Stats,
+}
+
+/// What a prediction starts from.
+pub(crate) struct Basis<'a> {
+    pub welcome: &'a Welcome,
+    pub timeline: u64,
+    /// The newest snapshot's.
+    pub tick: u64,
+    pub receipt: Receipt,
+    /// The newest tick whose input is settled, and how far the next has come.
+    pub moment: Moment,
+    pub inputs: &'a Inputs,
+}
+
+impl Client {
+    /// A client that connects as soon as it is told the time. The `seed` spreads the moments at
+    /// which clients reconnect, so each should have its own.
+    pub fn new(options: Options, seed: u64) -> Self {
+        Self {
+            options,
+            now: Duration::ZERO,
+            link: Link::Waiting { until: Duration::ZERO },
+            heard_at: Duration::ZERO,
+            ping_at: Duration::ZERO,
+            failing: None,
+            random: Random::new(seed),
+            seat: None,
+            session: None,
+            timeline: 0,
+            inputs: Inputs::default(),
+            assets: Vec::new(),
+            outbox: Outbox::default(),
+            notices: VecDeque::new(),
+            ack_times: VecDeque::new(),
+            stats: Stats::default(),
+        }
+    }
+
+    /// Does what is due by `now`: input, pings, timeouts and reconnection. Call it after the
+    /// messages that have arrived, and before drawing.
+    pub fn handle_time(&mut self, now: Duration) {
+        self.set_time(now);
+        self.tend_link();
+        self.send_due();
+        if let Some(interpolation) = self.session.as_mut().and_then(|s| s.interpolation.as_mut()) {
+            interpolation.advance(micros(self.now));
+        }
+    }
+
+    /// [`handle_time`](Self::handle_time) for a client that `bot` plays: it acts just before each
+    /// input is sent.
+    pub fn play(
+        &mut self,
+        bot: &mut (impl Bot + ?Sized),
+        random: &mut Random,
+        now: Duration,
+    ) -> Result<(), Error> {
+        self.set_time(now);
+        if self.is_input_due() && self.options.role == Role::Player {
+            bot.act(self, random)?;
+        }
+        self.handle_time(now);
+        Ok(())
+    }
+
+    /// When [`handle_time`](Self::handle_time) is needed next, unless the client has ended.
+    pub fn next_deadline(&self) -> Option<Duration> {
+        match (&self.link, &self.session) {
+            (Link::Waiting { until }, _) => Some(*until),
+            (Link::Joined, Some(session)) => Some(session.input_at),
+            (Link::Greeting | Link::Joined, _) => Some(self.ping_at),
+            (Link::Ended(_), _) => None,
+        }
+    }
+
+    /// The next thing for the driver to do.
+    pub fn poll_output(&mut self) -> Option<Output<'_>> {
+        self.outbox.pop().inspect(|output| {
+            if let Output::Send(bytes) = output {
+                self.stats.bytes_up += bytes.len() as u64;
+            }
+        })
+    }
+
+    /// The oldest notice not yet taken. A client whose notices pile up by the ten thousand ends.
+    pub fn poll_notice(&mut self) -> Option<Notice> {
+        self.notices.pop_front()
+    }
+
+    /// How long one held input took from being sent to the first snapshot that acknowledged it or
+    /// a later one. Every input is timed, and the newest few seconds' worth are kept.
+    pub fn poll_input_to_ack(&mut self) -> Option<Duration> {
+        self.ack_times.pop_front()
+    }
+
+    /// The time that the client was last told.
+    pub fn now(&self) -> Duration {
+        self.now
+    }
+
+    /// Whether it is in the game at this moment.
+    pub fn is_joined(&self) -> bool {
+        matches!(self.link, Link::Joined)
+    }
+
+    /// Why it has stopped for good, if it has.
+    pub fn ending(&self) -> Option<&Ending> {
+        if let Link::Ended(ending) = &self.link { Some(ending) } else { None }
+    }
+
+    /// What it has counted.
+    pub fn stats(&self) -> &Stats {
+        &self.stats
+    }
+
+    /// Starts the counts again from zero.
+    pub fn reset_stats(&mut self) {
+        self.stats = Stats { round_trip: self.stats.round_trip, ..Stats::default() };
+    }
+
+    /// Replaces the token for later connections, since tokens expire.
+    pub fn set_token(&mut self, token: impl Into<String>) {
+        self.options.token = token.into();
+    }
+
+    pub(crate) fn count_framing(&mut self, down_bytes: u64, up_bytes: u64) {
+        self.stats.bytes_down += down_bytes;
+        self.stats.bytes_up += up_bytes;
+    }
+
+    pub(crate) fn basis(&self) -> Option<Basis<'_>> {
+        let session = self.session.as_ref().filter(|_| self.is_joined())?;
+        let (tick, receipt) = session.current?;
+        self.missing_assets().next().is_none().then_some(Basis {
+            welcome: &session.welcome,
+            timeline: self.timeline,
+            tick,
+            receipt,
+            moment: session.lead.as_ref()?.moment(micros(self.now)),
+            inputs: &self.inputs,
+        })
+    }
+
+    /// Moves the clock on, and notices if the program has stood still.
+    fn set_time(&mut self, now: Duration) {
+        let expected = self.next_deadline().map_or(now, |deadline| deadline.max(self.now));
+        self.now = self.now.max(now);
+        if now <= expected + PAUSE {
+            return;
+        }
+        // The host was not silent, and no attempt failed: nobody was listening.
+        (self.heard_at, self.failing) = (now, None);
+        if let (Link::Joined, Some(session)) = (&self.link, &mut self.session) {
+            session.let_go();
+            self.resync();
+        }
+    }
+
+    /// Drops the clock. Nothing is predicted or interpolated until a new ping has set it again,
+    /// so the snapshots that piled up meanwhile are never played back.
+    fn resync(&mut self) {
+        let Some(session) = &mut self.session else { return };
+        // A pause and a moved timeline may well be one event, seen from both ends.
+        if session.lead.is_some() {
+            self.stats.resyncs += 1;
+            self.notices.push_back(Notice::Resynced);
+        }
+        session.drop_clock(self.now);
+        self.timeline += 1;
+        self.ping_at = self.now;
+    }
+}

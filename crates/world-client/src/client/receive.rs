@@ -1,0 +1,174 @@
+//! What the host says.
+
+use std::{sync::Arc, time::Duration};
+
+use world_protocol::{ClientMessage, HostMessage, MirrorError, Pong, Resume, Snapshot, Welcome};
+
+use super::{Client, Link, Session};
+use crate::{Ending, Event, Notice, clock::micros, inputs::Log, lead::Lead};
+
+/// Notices that may wait to be taken. Events must not be dropped, so beyond it the client ends.
+const NOTICES_MAX: usize = 1 << 16;
+/// Input-to-acknowledgement times that may wait to be taken. Beyond it the oldest are dropped.
+const ACK_TIMES_MAX: usize = 1024;
+
+impl Client {
+    /// Takes one whole message from the host.
+    pub fn handle_message(&mut self, now: Duration, bytes: &[u8]) {
+        self.set_time(now);
+        if !self.is_connected() {
+            return;
+        }
+        self.heard_at = self.now;
+        self.stats.bytes_down += bytes.len() as u64;
+        let message = HostMessage::decode(bytes).map_err(Ending::failed);
+        if let Err(ending) = message.and_then(|message| self.take(message)) {
+            self.lose(ending);
+        } else if self.notices.len() > NOTICES_MAX {
+            self.lose(Ending::failed("nothing takes its notices"));
+        }
+    }
+
+    fn take(&mut self, message: HostMessage<'_>) -> Result<(), Ending> {
+        let joined = self.session.as_ref().filter(|_| self.is_joined());
+        match (message, joined.map(|session| &session.welcome)) {
+            (HostMessage::Close(close), _) => {
+                return Err(Ending::Closed { reason: close.reason, detail: close.detail.into() });
+            }
+            // A replay welcomes again where its recording changes settings.
+            (HostMessage::Welcome(welcome), _) => self.take_welcome(*welcome)?,
+            (_, None) => return Err(Ending::failed("the host did not begin with a welcome")),
+            (HostMessage::Snapshot(snapshot), _) => self.take_snapshot(&snapshot)?,
+            (HostMessage::Event(event), Some(welcome)) => {
+                let world_protocol::Event { number, tick, kind, bytes } = event;
+                if usize::from(kind) >= welcome.schema.events.len() {
+                    return Err(Ending::failed(format!("the game has no event of kind {kind}")));
+                }
+                let event = Event { welcome: Arc::clone(welcome), kind, bytes: bytes.into(), tick };
+                self.take_durable(number, Notice::Event(event))?;
+            }
+            (HostMessage::CommandRefused(refusal), _) => {
+                let (sequence, reason) = (refusal.sequence, refusal.reason.into());
+                self.take_durable(refusal.number, Notice::CommandRefused { sequence, reason })?;
+            }
+            (HostMessage::Pong(pong), _) => self.take_pong(&pong),
+            (HostMessage::TimelineMoved { .. }, _) => self.resync(),
+            (HostMessage::ReplayStatus(status), _) => {
+                // A replay keeps no steady time, so its newest snapshot is what to show.
+                self.session.iter_mut().for_each(|session| session.interpolation = None);
+                self.notices.push_back(Notice::Replay(status));
+            }
+        }
+        Ok(())
+    }
+
+    fn take_welcome(&mut self, welcome: Welcome) -> Result<(), Ending> {
+        let mut session = Session::new(welcome, &self.options, self.now)?;
+        let welcome = Arc::clone(&session.welcome);
+        let events_seen = welcome.next_event;
+        self.seat = welcome.resume_token.map(|token| Resume { token, events_seen });
+        self.assets.retain(|asset| welcome.assets.get(&asset.name) == Some(&asset.hash));
+        self.inputs.held = Log::default();
+        (self.link, self.ping_at) = (Link::Joined, self.now);
+        self.timeline += 1;
+
+        self.stats.joins += 1;
+        self.notices.push_back(Notice::Joined { resumed: welcome.resumed });
+        if welcome.events_lost > 0 {
+            self.stats.events_lost = self.stats.events_lost.saturating_add(welcome.events_lost);
+            self.notices.push_back(Notice::EventsLost(welcome.events_lost));
+        }
+
+        let old = self.session.take();
+        let same_commands =
+            old.as_ref().is_some_and(|old| old.welcome.schema.commands == welcome.schema.commands);
+        if let Some(old) = old.filter(|old| old.welcome.schema.held == welcome.schema.held) {
+            session.held = old.held;
+        }
+        self.session = Some(session);
+        self.resend_commands(welcome.command_sequence, same_commands);
+        Ok(())
+    }
+
+    fn take_durable(&mut self, number: u64, notice: Notice) -> Result<(), Ending> {
+        let Some(session) = &mut self.session else { return Ok(()) };
+        if number != session.events_seen {
+            let due = session.events_seen;
+            return Err(Ending::failed(format!("event {number} came when {due} was due")));
+        }
+        session.events_seen += 1;
+        self.seat.iter_mut().for_each(|seat| seat.events_seen = number + 1);
+        self.stats.events += 1;
+        self.notices.push_back(notice);
+        Ok(())
+    }
+
+    fn take_snapshot(&mut self, snapshot: &Snapshot<'_>) -> Result<(), Ending> {
+        let Some(session) = &mut self.session else { return Ok(()) };
+        // Even one that cannot be used is acknowledged, or the host would wait for ever.
+        session.received_tick = Some(snapshot.tick);
+        match session.mirror.apply(snapshot) {
+            Ok(()) => session.awaits_whole = false,
+            Err(MirrorError::WrongBase { .. }) => {
+                if !std::mem::replace(&mut session.awaits_whole, true) {
+                    self.stats.bases_missed += 1;
+                    self.outbox.send(ClientMessage::Resync);
+                }
+                return Ok(());
+            }
+            Err(cause) => return Err(Ending::failed(cause)),
+        }
+        let (mirror, receipt, now) = (&session.mirror, snapshot.receipt, self.now);
+        self.stats.snapshots += 1;
+        self.stats.visible_sum += mirror.len() as u64;
+        self.stats.entities_updated += (mirror.entered().len() + mirror.changed().len()) as u64;
+        self.inputs.commands.acknowledge(receipt.command_sequence, now, drop);
+        self.inputs.held.acknowledge(receipt.held_sequence, now, |time| {
+            if self.ack_times.len() == ACK_TIMES_MAX {
+                self.ack_times.pop_front();
+            }
+            self.ack_times.push_back(time);
+        });
+
+        let input_ticks = session.input_ticks();
+        let Some(lead) = &mut session.lead else { return Ok(()) };
+        session.current = Some((snapshot.tick, receipt));
+        if let Some(interpolation) = &mut session.interpolation {
+            interpolation.push(snapshot.tick, mirror, micros(now));
+        }
+        // A margin from before the first timed input of this clock says nothing about it.
+        let Some(margin_us) = receipt.margin_us.filter(|_| session.input_tick.is_some()) else {
+            return Ok(());
+        };
+        self.stats.margin_us = Some(margin_us);
+        self.stats.late_inputs += u64::from(margin_us < 0);
+        match lead.report(margin_us.into(), snapshot.tick, input_ticks, micros(now)) {
+            Ok(()) => session.follow_lead(),
+            Err(_) => self.resync(),
+        }
+        Ok(())
+    }
+
+    fn take_pong(&mut self, pong: &Pong) {
+        let Some(session) = &mut self.session else { return };
+        let now_us = micros(self.now);
+        // A ping's id is the low bits of the time at which it left.
+        let age_us = (now_us as u32).wrapping_sub(pong.id);
+        if i64::from(age_us) > now_us - micros(session.unset_since) {
+            return;
+        }
+        let sample = Duration::from_micros(age_us.saturating_sub(pong.waited_us).into());
+        let smoothed = self.stats.round_trip.map_or(sample, |old| (old * 3 + sample) / 4);
+        self.stats.round_trip = Some(smoothed);
+
+        let (rate_hz, wanted_us) = (session.welcome.tick_rate_hz, micros(self.options.margin));
+        let estimate = Lead::new(rate_hz, pong, micros(sample), wanted_us, now_us);
+        match (&mut session.lead, self.options.timed) {
+            (None, true) => session.lead = Some(estimate.cautious()),
+            (None, false) => session.lead = Some(estimate),
+            (Some(lead), false) => lead.approach(&estimate),
+            (Some(_), true) => {}
+        }
+        self.ping_at = self.now + self.options.ping_interval;
+    }
+}

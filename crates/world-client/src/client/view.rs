@@ -1,0 +1,130 @@
+//! What the client knows of the world.
+
+use std::sync::Arc;
+
+use world_core::{Asset, Entity, Named, Player, PlayerId, Settings, Transform, Viewpoint};
+use world_protocol::{Binding, Mirror, Moment, Seen, Welcome};
+
+use super::{Client, Session};
+use crate::{
+    Error,
+    interpolation::{Interpolation, placed},
+};
+
+impl Client {
+    /// What the host said of its game when it last let the client in.
+    pub fn welcome(&self) -> Option<&Welcome> {
+        self.session.as_ref().map(|session| &*session.welcome)
+    }
+
+    /// A table of the settings that the game shares with clients.
+    pub fn settings<T: Settings>(&self) -> Result<T, Error> {
+        Ok(T::from_values(&self.welcome().ok_or(Error::NotJoined)?.settings)?)
+    }
+
+    /// Who the client is; a spectator is nobody.
+    pub fn player(&self) -> Option<PlayerId> {
+        self.welcome()?.player
+    }
+
+    /// Everything in view, as of the newest snapshot.
+    pub fn mirror(&self) -> Option<&Mirror> {
+        self.session.as_ref().map(|session| &session.mirror)
+    }
+
+    /// The tick of that snapshot.
+    pub fn tick(&self) -> Option<u64> {
+        self.mirror()?.tick()
+    }
+
+    /// The entity that holds the player's own components.
+    pub fn record(&self) -> Option<Entity> {
+        let Session { record, mirror, .. } = self.session.as_ref()?;
+        if record.get().and_then(|known| mirror.get(known)).is_none() {
+            let player = self.binding::<Player>().ok()??;
+            let own = mirror.entities().find(|seen| seen.is_own() && seen.get(&player).is_some());
+            record.set(own.map(|seen| seen.entity()));
+        }
+        record.get()
+    }
+
+    /// The entity that the player's view follows, if it is there.
+    pub fn avatar(&self) -> Option<Entity> {
+        let followed = self.get::<Viewpoint>(self.record()?).ok()??.follow?;
+        self.mirror()?.get(followed).map(|_| followed)
+    }
+
+    /// Where an entity is, as of the newest snapshot.
+    pub fn transform(&self, entity: Entity) -> Option<Transform> {
+        self.mirror()?.get(entity)?.transform()
+    }
+
+    /// An entity's component of the same name as `T`, as of the newest snapshot. Fields are bound
+    /// by name. It is an error if the game has no such component or it cannot become a `T`.
+    pub fn get<T: Named>(&self, entity: Entity) -> Result<Option<T>, Error> {
+        let binding = self.binding::<T>()?;
+        Ok(binding.and_then(|binding| self.mirror()?.get(entity)?.get(&binding)))
+    }
+
+    /// Every entity in view that has a `T`, as in [`get`](Self::get).
+    pub fn each<T: Named>(&self) -> Result<impl Iterator<Item = (Seen<'_>, T)>, Error> {
+        let binding = self.binding::<T>()?;
+        let entities = self.mirror().into_iter().flat_map(Mirror::entities);
+        Ok(entities.filter_map(move |seen| seen.get(binding.as_ref()?).map(|value| (seen, value))))
+    }
+
+    /// Where to draw each entity that has a place: at the [moment on show](Self::shown_moment).
+    /// One that has just left the view is still among them, though the mirror no longer has it.
+    pub fn shown(&self) -> impl Iterator<Item = (Entity, Transform)> {
+        let smooth = self.interpolation().and_then(Interpolation::shown);
+        let newest = self.mirror().filter(|_| smooth.is_none()).map(placed);
+        smooth.into_iter().flatten().chain(newest.into_iter().flatten())
+    }
+
+    /// The moment that [`shown`](Self::shown) shows.
+    pub fn shown_moment(&self) -> Option<Moment> {
+        let newest = || self.tick().map(|tick| Moment { tick, fraction: 0 });
+        self.interpolation().and_then(Interpolation::moment).or_else(newest)
+    }
+
+    /// The content of one of the game's assets.
+    pub fn asset(&self, name: &str) -> Result<&[u8], Error> {
+        let found = self.assets.iter().find(|asset| asset.name == name);
+        let cause = || "the host has not given it".into();
+        Ok(&found.ok_or_else(|| Error::Asset { name: name.into(), cause: cause() })?.bytes)
+    }
+
+    /// The name and hash of each asset that the driver has yet to fetch from `/assets/HASH`.
+    /// Nothing is predicted until it has.
+    pub fn missing_assets(&self) -> impl Iterator<Item = (&str, &str)> {
+        (self.welcome().into_iter().flat_map(|welcome| &welcome.assets))
+            .filter(|(name, _)| self.assets.iter().all(|asset| asset.name != **name))
+            .map(|(name, hash)| (name.as_str(), hash.as_str()))
+    }
+
+    /// Takes a fetched asset, if it has the hash that the host named.
+    pub fn handle_asset(&mut self, asset: Asset) -> Result<(), Error> {
+        if !self.missing_assets().any(|missing| missing == (&asset.name, &asset.hash)) {
+            let cause = format!("its hash is {}, which is not what the host named", asset.hash);
+            return Err(Error::Asset { name: asset.name, cause });
+        }
+        self.assets.push(asset);
+        Ok(())
+    }
+
+    fn interpolation(&self) -> Option<&Interpolation> {
+        self.session.as_ref()?.interpolation.as_ref()
+    }
+
+    fn binding<T: Named>(&self) -> Result<Option<Arc<Binding<T>>>, Error> {
+        let Some(session) = &self.session else { return Ok(None) };
+        let mut bindings = session.bindings.borrow_mut();
+        if let Some(known) = bindings.iter().find(|binding| binding.is::<Binding<T>>()) {
+            return Ok(Arc::clone(known).downcast().ok());
+        }
+        let binding =
+            Arc::new(session.mirror.bind::<T>().map_err(|why| Error::mismatch(T::NAME, why))?);
+        bindings.push(binding.clone());
+        Ok(Some(binding))
+    }
+}

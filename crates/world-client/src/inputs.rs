@@ -1,0 +1,152 @@
+//! What the player holds, and what has been sent: for prediction to apply again.
+
+use std::{any::TypeId, collections::VecDeque, time::Duration};
+
+use world_core::{Named, Schema, Value};
+use world_protocol::Receipt;
+
+use crate::{Error, layout};
+
+/// How long acknowledged input is kept, for a prediction that is updated less often than
+/// snapshots come.
+const KEPT: Duration = Duration::from_secs(1);
+/// Unacknowledged inputs kept at most. Beyond it the oldest are forgotten.
+const WAITING_MAX: usize = 1024;
+/// Commands that may wait for the host.
+const COMMANDS_MAX: usize = 256;
+
+/// The value of every held input, in the game's layout.
+pub(crate) struct Held {
+    parts: Vec<Part>,
+}
+
+struct Part {
+    bytes: Vec<u8>,
+    /// A type that is known to have the game's layout exactly.
+    exact: Option<TypeId>,
+}
+
+impl Held {
+    pub fn neutral(schema: &Schema) -> Self {
+        let neutral = |info| Part { bytes: layout::zero(info), exact: None };
+        Self { parts: schema.held.iter().map(neutral).collect() }
+    }
+
+    pub fn set<T: Named>(&mut self, schema: &Schema, input: &T) -> Result<(), Error> {
+        let kind = layout::held_kind(schema, T::NAME)?;
+        let (part, own) = (&mut self.parts[kind], Some(TypeId::of::<T>()));
+        if part.exact != own && T::shape() != schema.held[kind].shape {
+            return self.set_value(schema, T::NAME, &Value::of(input));
+        }
+        part.exact = own;
+        part.bytes.clear();
+        input.save(&mut part.bytes);
+        Ok(())
+    }
+
+    pub fn set_value(&mut self, schema: &Schema, name: &str, input: &Value) -> Result<(), Error> {
+        let kind = layout::held_kind(schema, name)?;
+        self.parts[kind].bytes = layout::write(&schema.held[kind], input)?;
+        Ok(())
+    }
+
+    pub fn to_bytes(&self) -> Vec<u8> {
+        self.parts.iter().flat_map(|part| &part.bytes).copied().collect()
+    }
+}
+
+/// Held input or a command that has left.
+pub(crate) struct Sent {
+    pub sequence: u64,
+    /// The tick it should apply at; 0 if the clock was not set.
+    pub tick: u64,
+    /// A command's position in the schema.
+    pub kind: u16,
+    pub bytes: Vec<u8>,
+    pub at: Duration,
+}
+
+/// Input of one sort, in the order in which it was sent.
+#[derive(Default)]
+pub(crate) struct Log {
+    entries: VecDeque<Sent>,
+    /// The newest sequence that was given out.
+    pub newest: u64,
+    pub acknowledged: u64,
+}
+
+impl Log {
+    pub fn push(&mut self, tick: u64, kind: u16, bytes: Vec<u8>, at: Duration) -> &Sent {
+        if self.entries.len() >= WAITING_MAX && self.waiting().len() >= WAITING_MAX {
+            self.entries.pop_front();
+        }
+        self.newest += 1;
+        self.entries.push_back(Sent { sequence: self.newest, tick, kind, bytes, at });
+        &self.entries[self.entries.len() - 1]
+    }
+
+    pub fn check_room_for_command(&self) -> Result<(), Error> {
+        let waiting = self.waiting().len();
+        if waiting < COMMANDS_MAX { Ok(()) } else { Err(Error::TooManyCommands(waiting)) }
+    }
+
+    /// Notes that all up to `sequence` is dealt with, and gives `timed` the wait of each.
+    pub fn acknowledge(&mut self, sequence: u64, now: Duration, timed: impl FnMut(Duration)) {
+        let answered = self.waiting().take_while(|sent| sent.sequence <= sequence);
+        answered.map(|sent| now - sent.at).for_each(timed);
+        self.acknowledged = self.acknowledged.max(sequence);
+        // Held input stays in force until the next, so it is the next one's age that counts.
+        let is_stale = |next: &Sent| next.sequence <= sequence && now - next.at > KEPT;
+        while self.entries.get(1).is_some_and(is_stale) {
+            self.entries.pop_front();
+        }
+    }
+
+    /// What the host has not acknowledged.
+    pub fn waiting(&self) -> impl ExactSizeIterator<Item = &Sent> {
+        self.after(self.acknowledged)
+    }
+
+    /// Takes everything after `sequence` out.
+    pub fn withdraw_after(&mut self, sequence: u64) -> VecDeque<Sent> {
+        let later = self.after(sequence).len();
+        self.entries.split_off(self.entries.len() - later)
+    }
+
+    /// Puts a withdrawn entry back, to apply as soon as it can.
+    pub fn restore(&mut self, sent: Sent) {
+        self.entries.push_back(Sent { tick: 0, ..sent });
+    }
+
+    fn after(&self, sequence: u64) -> impl ExactSizeIterator<Item = &Sent> {
+        let later = self.entries.iter().rev().take_while(|sent| sent.sequence > sequence).count();
+        self.entries.range(self.entries.len() - later..)
+    }
+}
+
+/// Both sorts of input.
+#[derive(Default)]
+pub(crate) struct Inputs {
+    pub held: Log,
+    pub commands: Log,
+}
+
+impl Inputs {
+    /// The held input in force at `tick`, going on from a snapshot with this receipt.
+    pub fn held_at(&self, receipt: &Receipt, tick: u64) -> Option<&Sent> {
+        let in_force = |sent: &&Sent| sent.sequence <= receipt.held_sequence || sent.tick <= tick;
+        self.held.entries.iter().rfind(in_force)
+    }
+
+    /// The commands that a snapshot with this receipt does not reflect.
+    pub fn commands_after(&self, receipt: &Receipt) -> impl Iterator<Item = &Sent> {
+        self.commands.after(receipt.command_sequence)
+    }
+
+    /// Whether the snapshot of `tick` lacks input that was meant to be in it.
+    pub fn is_overdue(&self, receipt: &Receipt, tick: u64) -> bool {
+        let mut missing =
+            self.held.after(receipt.held_sequence).chain(self.commands_after(receipt));
+        missing.any(|sent| sent.tick <= tick)
+    }
+}

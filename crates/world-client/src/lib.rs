@@ -1,0 +1,53 @@
+//! A client for any game that a world-host serves.
+//!
+//! [`Client`] is all of the logic and has no socket or clock. A [`Connection`] drives one over the
+//! network, and a [`Swarm`] drives thousands, each played by a [`Bot`]. A [`Prediction`] moves the
+//! player's own avatar ahead of the host, with the game's own movement step.
+//!
+//! ```no_run
+//! use std::time::Duration;
+//!
+//! use world_client::{Connection, Options};
+//! use world_core::{Angle, Data, Vec2};
+//!
+//! /// Bound to the game's input of the same name.
+//! #[derive(Data, Clone, Default)]
+//! struct Stick(Vec2);
+//!
+//! let mut connection = Connection::open("127.0.0.1:7777".parse()?, Options::player("Ada"))?;
+//! loop {
+//!     connection.client_mut().hold(&Stick(Angle::QUARTER.direction()))?;
+//!     connection.update(Duration::from_millis(16))?;
+//!     while let Some(notice) = connection.client_mut().poll_notice() {
+//!         println!("{notice:?}");
+//!     }
+//!     for (entity, transform) in connection.client().shown() {
+//!         println!("{entity} is at {:?}", transform.position);
+//!     }
+//! }
+//! # Ok::<(), world_client::Error>(())
+//! ```
+
+mod bot;
+mod client;
+mod clock;
+mod error;
+mod inputs;
+mod interpolation;
+mod layout;
+mod lead;
+mod net;
+mod notice;
+mod options;
+mod prediction;
+mod stats;
+
+pub use bot::{Bot, RandomBot};
+pub use client::{Client, Output};
+pub use error::{Ending, Error};
+pub use net::{Connection, Endpoint, Swarm, SwarmConfig};
+pub use notice::{Event, Notice};
+pub use options::Options;
+pub use prediction::{Prediction, Predictor, Step};
+pub use stats::Stats;
+pub use world_protocol::{CloseReason, Mirror, Moment, Role, Seen, Welcome};

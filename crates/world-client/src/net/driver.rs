@@ -1,0 +1,155 @@
+//! Ties clients to their sockets.
+
+use std::{
+    io::{self, ErrorKind},
+    time::Duration,
+};
+
+use mio::{Events, Poll, Token, event::Event};
+use world_core::Asset;
+
+use super::{
+    Endpoint, assets,
+    socket::Socket,
+    wire::{Wire, header_bytes},
+};
+use crate::{Client, Ending, Error, Options, Output};
+
+/// What the clients of one thread share.
+pub(super) struct Network {
+    endpoint: Endpoint,
+    poll: Poll,
+    scratch: Vec<u8>,
+    /// Each is fetched once, however many clients need it.
+    assets: Vec<Asset>,
+}
+
+impl Network {
+    pub fn new(endpoint: Endpoint) -> io::Result<Self> {
+        Ok(Self { endpoint, poll: Poll::new()?, scratch: vec![0; 64 << 10], assets: Vec::new() })
+    }
+
+    /// Waits for sockets to be ready. A signal ends the wait early.
+    pub fn wait(&mut self, events: &mut Events, timeout: Duration) -> io::Result<()> {
+        match self.poll.poll(events, Some(timeout)) {
+            Err(cause) if cause.kind() != ErrorKind::Interrupted => Err(cause),
+            _ => Ok(()),
+        }
+    }
+}
+
+/// A client with its connection.
+pub(super) struct Driver {
+    pub client: Client,
+    token: Token,
+    wire: Option<Wire>,
+    /// Which of the endpoint's addresses is in use.
+    address: usize,
+    /// What the connection has been given, until it opens: another address may have to get it.
+    unopened: Vec<Vec<u8>>,
+}
+
+impl Driver {
+    pub fn new(options: Options, seed: u64, token: Token) -> Self {
+        let client = Client::new(options, seed);
+        Self { client, token, wire: None, address: 0, unopened: Vec::new() }
+    }
+
+    /// Reads what has arrived, and sends what that calls for.
+    pub fn handle_event(&mut self, network: &mut Network, event: &Event, now: Duration) {
+        let Some(wire) = &mut self.wire else { return };
+        if let Some(Err(cause)) = wire.socket().map(|socket| socket.wake(event)) {
+            self.connect(network, self.address + 1, cause, now);
+            return self.transmit(network, now);
+        }
+        let joins = self.client.stats().joins;
+        let is_websocket = network.endpoint.is_websocket();
+        let received = wire.receive(&mut network.scratch, |message| {
+            self.client.count_framing(header_bytes(message.len(), is_websocket), 0);
+            self.client.handle_message(now, message);
+        });
+        if let Err(cause) = received {
+            self.client.handle_disconnect(now, &cause.to_string());
+        } else if self.client.stats().joins != joins {
+            self.fetch_assets(network).unwrap_or_else(|why| self.client.end(Ending::failed(why)));
+        }
+        self.transmit(network, now);
+    }
+
+    /// Does what the client asks, with one write for all of its messages.
+    pub fn transmit(&mut self, network: &mut Network, now: Duration) {
+        loop {
+            while let Some(output) = self.client.poll_output() {
+                match (output, &mut self.wire) {
+                    (Output::Connect, _) => {
+                        self.connect(network, 0, ErrorKind::AddrNotAvailable.into(), now);
+                    }
+                    (Output::Send(message), Some(wire)) => {
+                        let is_websocket = network.endpoint.is_websocket();
+                        let mask_bytes = if is_websocket { 4 } else { 0 };
+                        let framing = header_bytes(message.len(), is_websocket) + mask_bytes;
+                        wire.queue(message);
+                        if wire.socket().is_some_and(|socket| !socket.is_open()) {
+                            self.unopened.push(message.into());
+                        }
+                        self.client.count_framing(0, framing);
+                    }
+                    (Output::Send(_), None) => {}
+                    (Output::Disconnect, _) => {
+                        // The connection is over whether or not its last words get out.
+                        let _ = self.flush();
+                        self.wire = None;
+                        self.unopened.clear();
+                    }
+                }
+            }
+            let Err(cause) = self.flush() else { return };
+            // A host that closes says why first, and that may still wait to be read.
+            if let Some(mut wire) = self.wire.take() {
+                wire.socket().into_iter().for_each(Socket::expect_end);
+                let _ = wire
+                    .receive(&mut network.scratch, |last| self.client.handle_message(now, last));
+            }
+            self.client.handle_disconnect(now, &cause.to_string());
+        }
+    }
+
+    /// Tries the endpoint's addresses from `first` on. If there are none, `cause` is why not.
+    fn connect(&mut self, network: &Network, first: usize, mut cause: io::Error, now: Duration) {
+        self.wire = None;
+        for (place, &address) in network.endpoint.addresses.iter().enumerate().skip(first) {
+            let socket = Socket::connect(address, network.poll.registry(), self.token);
+            match socket.and_then(|socket| Wire::new(&network.endpoint, socket)) {
+                Ok(mut wire) => {
+                    self.unopened.iter().for_each(|message| wire.queue(message));
+                    (self.wire, self.address) = (Some(wire), place);
+                    return;
+                }
+                Err(failure) => cause = failure,
+            }
+        }
+        self.client.handle_disconnect(now, &format!("{}: {cause}", network.endpoint));
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.wire.as_mut().map_or(Ok(()), Wire::flush)
+    }
+
+    fn fetch_assets(&mut self, network: &mut Network) -> Result<(), Error> {
+        let owned = |(name, hash): (&str, &str)| (name.to_owned(), hash.to_owned());
+        for (name, hash) in self.client.missing_assets().map(owned).collect::<Vec<_>>() {
+            if let Some(known) = network.assets.iter().find(|a| a.name == name && a.hash == hash) {
+                self.client.handle_asset(known.clone())?;
+                continue;
+            }
+            let address = network.endpoint.addresses[self.address];
+            let bytes = assets::fetch(&network.endpoint, address, &hash)
+                .map_err(|cause| Error::Asset { name: name.clone(), cause: cause.to_string() })?;
+            let asset = Asset::new(&name, &bytes);
+            self.client.handle_asset(asset.clone())?;
+            network.assets.retain(|old| old.name != name);
+            network.assets.push(asset);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,28 @@
+//! The driver: sockets and a real clock around a [`Client`](crate::Client).
+
+mod assets;
+mod connection;
+mod driver;
+mod endpoint;
+mod socket;
+mod swarm;
+#[cfg(feature = "tls")]
+mod tls;
+mod wire;
+
+pub use connection::Connection;
+pub use endpoint::Endpoint;
+pub use swarm::{Swarm, SwarmConfig};
+
+use std::io::{Read, Write};
+
+/// A byte stream, with or without TLS, over an `S`.
+trait Stream<S>: Read + Write + Send {
+    fn socket(&mut self) -> &mut S;
+}
+
+impl<S: Read + Write + Send> Stream<S> for S {
+    fn socket(&mut self) -> &mut S {
+        self
+    }
+}

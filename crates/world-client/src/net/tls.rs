@@ -1,0 +1,65 @@
+use std::{
+    io::{self, Read, Write},
+    sync::Arc,
+};
+
+use rustls::{
+    ClientConfig, ClientConnection, RootCertStore, StreamOwned,
+    pki_types::{CertificateDer, ServerName, pem::PemObject},
+};
+
+use super::{Endpoint, Stream};
+use crate::Error;
+
+#[derive(Clone)]
+pub(super) struct Tls {
+    name: ServerName<'static>,
+    config: Arc<ClientConfig>,
+}
+
+impl Tls {
+    pub fn new(host: &str) -> Result<Self, String> {
+        let name = ServerName::try_from(host.to_owned()).map_err(|cause| cause.to_string())?;
+        let mut roots = RootCertStore::empty();
+        roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
+        Ok(Self { name, config: config(roots)? })
+    }
+
+    pub fn wrap<S: Read + Write>(&self, socket: S) -> io::Result<StreamOwned<ClientConnection, S>> {
+        let connection = ClientConnection::new(Arc::clone(&self.config), self.name.clone());
+        Ok(StreamOwned::new(connection.map_err(io::Error::other)?, socket))
+    }
+}
+
+impl Endpoint {
+    /// Trusts the certificates in `pem` instead of the system's, as for a self-signed host.
+    pub fn trusting(mut self, pem: &[u8]) -> Result<Self, Error> {
+        let endpoint = self.to_string();
+        let refuse = |cause: String| Error::Endpoint { endpoint: endpoint.clone(), cause };
+        let tls = self.tls.as_mut().ok_or_else(|| refuse("it does not use TLS".into()))?;
+        let mut roots = RootCertStore::empty();
+        for certificate in CertificateDer::pem_slice_iter(pem) {
+            let certificate = certificate.map_err(|cause| refuse(cause.to_string()))?;
+            roots.add(certificate).map_err(|cause| refuse(cause.to_string()))?;
+        }
+        if roots.is_empty() {
+            return Err(refuse("the PEM text holds no certificate".into()));
+        }
+        tls.config = config(roots).map_err(refuse)?;
+        Ok(self)
+    }
+}
+
+fn config(roots: RootCertStore) -> Result<Arc<ClientConfig>, String> {
+    #[allow(deprecated, reason = "the same provider as the host's, so that only one is built")]
+    let builder =
+        ClientConfig::builder_with_provider(rustls::crypto::ring::default_provider().into());
+    let builder = builder.with_safe_default_protocol_versions().map_err(|why| why.to_string())?;
+    Ok(Arc::new(builder.with_root_certificates(roots).with_no_client_auth()))
+}
+
+impl<S: Read + Write + Send> Stream<S> for StreamOwned<ClientConnection, S> {
+    fn socket(&mut self) -> &mut S {
+        &mut self.sock
+    }
+}

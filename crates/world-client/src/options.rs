@@ -1,0 +1,62 @@
+use std::time::Duration;
+
+use world_core::{Fx, fx};
+use world_protocol::Role;
+
+/// Who a [`Client`](crate::Client) is and how it behaves. It may hold a secret, so it has no
+/// `Debug` form.
+#[derive(Clone)]
+pub struct Options {
+    /// What to be called.
+    pub name: String,
+    /// Whether to play or to watch.
+    pub role: Role,
+    /// A JWT from the game's backend; empty for a guest.
+    pub token: String,
+    /// Whether input names its tick, which makes prediction exact. Untimed input applies at the
+    /// first tick after it arrives.
+    pub timed: bool,
+    /// How long before the seal the slowest timed input of the last seconds should arrive. More
+    /// rides out rarer hiccups, and is that much more delay until others see the input.
+    pub margin: Duration,
+    /// Whether [`shown`](crate::Client::shown) moves smoothly, two snapshots in the past.
+    /// Otherwise it gives the newest snapshot, at no cost.
+    pub interpolate: bool,
+    /// An entity that goes further than this between two snapshots jumps instead of gliding.
+    pub teleport_distance: Fx,
+    /// How often the round trip is measured.
+    pub ping_interval: Duration,
+    /// A host that says nothing for this long counts as lost.
+    pub silence_max: Duration,
+    /// How long to keep trying after a lost connection. Zero never tries.
+    pub reconnect_for: Duration,
+}
+
+impl Options {
+    /// For a person who plays.
+    pub fn player(name: impl Into<String>) -> Self {
+        Self {
+            name: name.into(),
+            role: Role::Player,
+            token: String::new(),
+            timed: true,
+            margin: Duration::from_millis(6),
+            interpolate: true,
+            teleport_distance: fx!(8),
+            ping_interval: Duration::from_secs(1),
+            silence_max: Duration::from_secs(10),
+            reconnect_for: Duration::from_secs(60),
+        }
+    }
+
+    /// For a person who watches.
+    pub fn spectator() -> Self {
+        Self { role: Role::Spectator, ..Self::player("") }
+    }
+
+    /// For a program that plays and draws nothing: untimed input and no interpolation.
+    pub fn bot(name: impl Into<String>) -> Self {
+        let ping_interval = Duration::from_secs(10);
+        Self { timed: false, interpolate: false, ping_interval, ..Self::player(name) }
+    }
+}
