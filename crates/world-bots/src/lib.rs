@@ -1,0 +1,21 @@
+//! The client's side of the built-in games: for each, a [`Bot`] that plays it and a
+//! [`Predictor`](world_client::Predictor) that runs the host's own movement step.
+
+pub mod arena;
+pub mod combat;
+pub mod walk;
+
+use world_client::Bot;
+
+/// What makes bots for the built-in game of this name.
+pub fn for_game(name: &str) -> Option<fn() -> Box<dyn Bot>> {
+    fn boxed<B: Bot + Default + 'static>() -> Box<dyn Bot> {
+        Box::new(B::default())
+    }
+    match name {
+        "arena" => Some(boxed::<arena::Forager>),
+        "combat" => Some(boxed::<combat::Soldier>),
+        "walk" => Some(boxed::<walk::Stroller>),
+        _ => None,
+    }
+}
