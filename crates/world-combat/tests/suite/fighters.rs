@@ -142,13 +142,10 @@ fn a_contested_pickup_goes_to_one_and_not_always_the_same() {
 
 #[test]
 fn a_brawl_is_deterministic() {
-    let setup = Setup::default().with("fighters", "respawn_ticks", 10).with(
-        "weapons",
-        "rifle_cooldown_ticks",
-        9,
-    );
-    let mut world =
-        TestWorld::with_setup(combat(), &crate::on_map("R.A.M.B\n..#....\nR..H..B", setup));
+    let setup = (Setup::default().with("fighters", "respawn_ticks", 10))
+        .with("fighters", "hit_points", 20)
+        .with("weapons", "rifle_cooldown_ticks", 9);
+    let mut world = TestWorld::with_setup(combat(), &crate::on_map("RAMB\nR#HB\n....", setup));
     let players = ["a", "b", "c", "d", "e", "f"].map(|name| world.join(name));
     let mut random = Random::new(1);
     for _ in 0..60 {
