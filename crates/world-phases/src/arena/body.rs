@@ -169,7 +169,7 @@ impl Growth {
         let Body { diameter, gap_max, samples } = body;
         *diameter = self.rules.diameter_at(points);
         let gap = samples.back(0).map_or(Fx::ZERO, |newest| newest.distance(head));
-        if gap > Fx::ZERO {
+        if samples.back(0) != Some(&head) {
             samples.push(head);
             *length += gap;
             // Distances round down, and this must be an upper bound.
