@@ -1,10 +1,10 @@
 use std::io;
 
-use world_core::{SetupError, WorkersError};
+use world_core::{Fault, SetupError, WorkersError};
 use world_engine::Halt;
 use world_protocol::CloseReason;
 
-use crate::SettingsError;
+use crate::{RecoveryError, SettingsError, VerifyError};
 
 /// Why a host did not start, or stopped against its will.
 #[derive(Debug, thiserror::Error)]
@@ -38,6 +38,18 @@ pub enum Error {
     /// The world could not go on, as after a failed tick.
     #[error(transparent)]
     Halted(#[from] Halt),
+    /// A recording cannot be written or read.
+    #[error(transparent)]
+    Recording(#[from] world_journal::Error),
+    /// The world in the data directory cannot be taken up again.
+    #[error(transparent)]
+    Recovery(#[from] RecoveryError),
+    /// A recording does not verify.
+    #[error(transparent)]
+    Verify(#[from] VerifyError),
+    /// The function given to [`Host::outside`](crate::Host::outside) failed.
+    #[error("the game's outside code failed: {0}")]
+    Outside(Fault),
     /// One of the host's threads panicked.
     #[error("the {0} thread panicked")]
     Panicked(&'static str),
@@ -56,6 +68,7 @@ impl Error {
     pub(crate) fn close_reason(&self) -> CloseReason {
         match self {
             Self::Halted(Halt::TickFailed(_)) => CloseReason::TickFailed,
+            Self::Recording(_) => CloseReason::JournalFailed,
             _ => CloseReason::HostFault,
         }
     }

@@ -1,24 +1,26 @@
-use std::process::ExitCode;
+use std::{process::ExitCode, sync::Arc};
 
-use world_core::{Game, World};
+use world_core::{Game, Outcome, World};
 
-use crate::{Error, Page, Running, Settings, cli};
+use crate::{Bridge, Error, Page, Running, Settings, cli, outside::Serve, recording};
 
 /// The games that one binary can serve, one at a time.
 pub struct Host {
     offers: Vec<Offer>,
+    build: String,
 }
 
 /// A game with what goes with it.
 pub(crate) struct Offer {
     pub(crate) game: Game,
     pub(crate) page: Page,
+    pub(crate) outside: Option<Serve>,
 }
 
 impl Host {
     /// A host whose default game is `game`.
     pub fn new(game: Game) -> Self {
-        Self { offers: Vec::new() }.game(game)
+        Self { offers: Vec::new(), build: recording::describe_executable() }.game(game)
     }
 
     /// Adds a game that `--game` can select. The calls that follow apply to it.
@@ -27,7 +29,7 @@ impl Host {
     /// If a game of that name has been added.
     pub fn game(mut self, game: Game) -> Self {
         assert!(self.find(game.name()).is_none(), "two games are named `{}`", game.name());
-        self.offers.push(Offer { game, page: &[] });
+        self.offers.push(Offer { game, page: &[], outside: None });
         self
     }
 
@@ -36,6 +38,20 @@ impl Host {
     pub fn page(mut self, page: Page) -> Self {
         self.newest().page = page;
         self
+    }
+
+    /// Runs `serve` on a thread of its own while the game is served, and never for a recording.
+    /// Through its [`Bridge`] it feeds input in and takes events out. Its error stops the host,
+    /// and a stopping host gives it ten seconds to take the last events and return.
+    pub fn outside(mut self, serve: impl Fn(Bridge) -> Outcome + Send + Sync + 'static) -> Self {
+        self.newest().outside = Some(Arc::new(serve));
+        self
+    }
+
+    /// Names this build in recordings, by a commit or an image tag for instance, so that a
+    /// refusal can say which one to run. The default describes the executable file.
+    pub fn build_name(self, name: &str) -> Self {
+        Self { build: name.into(), ..self }
     }
 
     /// Does what the process's command line says, with logs and signal handling. Return the
@@ -49,7 +65,7 @@ impl Host {
     /// It logs through `tracing`, between ticks too, so a subscriber must not block.
     pub fn start(&self, settings: &Settings) -> Result<Running, Error> {
         let offer = self.select(settings)?;
-        Running::start(offer, settings)
+        Running::start(offer, &self.build, settings)
     }
 
     /// The game that `settings` name.

@@ -10,13 +10,15 @@ use std::{
 use nr_runtime::Runtime;
 use to_world::Slot;
 use world_core::Workers;
-use world_engine::{Config, Engine};
+use world_engine::Config;
 
 use crate::{
     Control, Error, Monitor, Settings,
     admin::{self, Closes, Reporter},
     host::Offer,
+    outside::Service,
     port::{Door, GamePort, Site},
+    recording::{self, Begun, Recorder},
     threads::{Coordinator, Crew, Plan, Publisher, Pump},
 };
 
@@ -30,10 +32,12 @@ pub struct Running {
 }
 
 impl Running {
-    pub(crate) fn start(offer: &Offer, settings: &Settings) -> Result<Self, Error> {
-        let world = settings.build(&offer.game)?;
+    pub(crate) fn start(offer: &Offer, build: &str, settings: &Settings) -> Result<Self, Error> {
         let workers = Workers::new(settings.threads)?.timed(stopwatch);
-        let mut engine = Engine::new(world, Config { workers, ..settings.engine.clone() });
+        let config =
+            Config { workers, outgoing: offer.outside.is_some(), ..settings.engine.clone() };
+        let Begun { mut engine, header, writer } =
+            recording::begin(&offer.game, build, settings, config)?;
 
         let (control, closes) = (Control::default(), Arc::new(Closes::default()));
         let hooks = GamePort {
@@ -53,10 +57,14 @@ impl Running {
             .map_err(|cause| Error::Port { setting: "admin", cause })?;
         let (game_addr, admin_addr) = (game_port.local_addr(), admin_port.local_addr());
 
+        let (service, inlet, outlet) =
+            Service::start(offer.outside.clone(), header, control.clone())?;
+        let recorder = Recorder::new(writer, outlet);
+
         let (to_coordinator, ingress) = Slot::open(Default::default(), Plan::of(&engine, origin));
         let (outbound, from_coordinator) = Slot::open(Default::default(), ());
-        let pump = Pump { inbox, ingress: to_coordinator };
-        let publisher = Publisher { outbound: from_coordinator, gateway, closes };
+        let pump = Pump { inbox, inlet, ingress: to_coordinator };
+        let publisher = Publisher { outbound: from_coordinator, recorder, gateway, closes };
         let coordinator = Coordinator::new(engine, origin, reporter, control.clone(), settings);
 
         let (orders, close_grace) = (control.clone(), settings.close_grace);
@@ -68,6 +76,7 @@ impl Running {
                 crew.spawn("pump", || pump.run([&game_port, &admin_port]));
             });
             game_port.shutdown(close_grace);
+            service.wait();
             drop(admin_port);
         };
         let supervisor = thread::Builder::new().name("supervisor".into()).spawn(supervise);

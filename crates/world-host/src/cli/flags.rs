@@ -30,6 +30,12 @@ pub(super) struct Flags {
     /// Stop cleanly after this many ticks
     #[arg(long, global = true, value_name = "N", allow_negative_numbers = true)]
     ticks: Option<String>,
+    /// Record the world in this directory, or recover it from there
+    #[arg(long, global = true, value_name = "DIR")]
+    data_dir: Option<String>,
+    /// Recover from the newest checkpoint, and give up the recorded ticks after it
+    #[arg(long)]
+    from_checkpoint: bool,
     /// Any setting, such as tick_rate_hz=30 or rules.view.radius=20; may be repeated
     #[arg(long, global = true, value_name = "KEY=VALUE", value_parser = key_and_value)]
     set: Vec<(String, String)>,
@@ -48,13 +54,23 @@ impl Flags {
             ("--bots", "bots", &self.bots),
             ("--seed", "seed", &self.seed),
             ("--threads", "threads", &self.threads),
+            ("--data-dir", "data_dir", &self.data_dir),
             ("--ticks", "ticks", &self.ticks),
         ] {
             if let Some(value) = value {
                 given.set(flag, key, value);
             }
         }
-        Settings::read(given)
+        let mut settings = Settings::read(given)?;
+        // It is a flag and no key, because in a file it would give ticks up at every start.
+        match &mut settings.recording {
+            Some(plan) => plan.from_checkpoint = self.from_checkpoint,
+            None if self.from_checkpoint => {
+                return Err(settings.blame("data_dir", "--from-checkpoint needs it".into()));
+            }
+            None => {}
+        }
+        Ok(settings)
     }
 }
 

@@ -3,6 +3,7 @@
 mod flags;
 mod serve;
 mod signals;
+mod tools;
 
 use std::{
     io::{self, ErrorKind, Write},
@@ -31,6 +32,8 @@ struct Arguments {
 enum Command {
     /// Print the settings in force, as TOML that loads again
     Config,
+    #[command(flatten)]
+    Tool(tools::Tool),
 }
 
 pub(crate) fn main(host: &Host) -> ExitCode {
@@ -46,6 +49,7 @@ pub(crate) fn main(host: &Host) -> ExitCode {
 fn run(host: &Host, Arguments { flags, command }: Arguments) -> Result<(), Error> {
     match command {
         None => serve::serve(host, &flags.settings()?),
+        Some(Command::Tool(tool)) => tool.run(host, &flags.settings()?),
         Some(Command::Config) => {
             let settings = flags.settings()?;
             print(&settings.to_toml(&host.world(&settings)?))

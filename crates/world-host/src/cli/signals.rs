@@ -1,10 +1,12 @@
 use std::{
-    process, thread,
+    process,
+    sync::Arc,
+    thread,
     time::{Duration, Instant},
 };
 
 use signal_hook::{
-    consts::{SIGINT, SIGTERM},
+    consts::{SIGINT, SIGTERM, SIGXFSZ},
     iterator,
 };
 use tracing::info;
@@ -19,7 +21,11 @@ pub(super) struct Signals(iterator::Signals);
 
 impl Signals {
     pub(super) fn catch() -> Result<Self, Error> {
-        iterator::Signals::new([SIGINT, SIGTERM]).map(Self).map_err(Error::cannot("catch signals"))
+        // Caught, a limit on file size fails the write as a full disk does, and kills nobody.
+        signal_hook::flag::register(SIGXFSZ, Arc::default())
+            .and_then(|_| iterator::Signals::new([SIGINT, SIGTERM]))
+            .map(Self)
+            .map_err(Error::cannot("catch signals"))
     }
 
     /// A first SIGTERM drains and any other signal stops. One more ends a stuck host by force.

@@ -12,6 +12,7 @@ use world_engine::LateInput;
 use world_schedule::BacklogPolicy;
 
 use super::{Given, Reader, Settings, rules};
+use crate::recording::Plan;
 
 const MINUTE_MS: u64 = 60_000;
 const DAY_MS: u64 = 24 * 60 * MINUTE_MS;
@@ -28,7 +29,8 @@ pub(super) fn read(r: &mut Reader<'_>) -> Settings {
     let admin = r.address("admin", local(7778));
     let seed = r.number("seed", 0, 0..=INTEGER_MAX);
     let threads = r.number("threads", 1, 1..=256);
-    let engine = engine(r);
+    let mut engine = engine(r);
+    let recording = recording(r, &mut engine);
     Settings {
         drain_deadline: r.millis("drain_deadline_ms", Duration::from_secs(25), 0..=DAY_MS),
         close_grace: r.millis("close_grace_ms", Duration::from_secs(1), 0..=MINUTE_MS),
@@ -43,6 +45,7 @@ pub(super) fn read(r: &mut Reader<'_>) -> Settings {
         admin,
         threads,
         engine,
+        recording,
         given: Given::default(),
         in_force: Vec::new(),
     }
@@ -97,6 +100,22 @@ fn engine(r: &mut Reader<'_>) -> world_engine::Config {
         ),
         ..d
     }
+}
+
+/// An engine records only if it is told how often to take a checkpoint.
+fn recording(r: &mut Reader<'_>, engine: &mut world_engine::Config) -> Option<Plan> {
+    let (d, dir) = (world_journal::Options::default(), r.path("data_dir"));
+    let options = world_journal::Options {
+        sync_interval: r.millis("recording.sync_interval_ms", d.sync_interval, 1..=MINUTE_MS),
+        disk_bytes_max: r.number("recording.max_disk_mib", d.disk_bytes_max >> 20, 1..=1 << 40)
+            << 20,
+        ..d
+    };
+    let interval_ms = r.number("recording.checkpoint_interval_ms", 30_000, 1..=DAY_MS);
+    let plan = Plan { dir: dir?, options, from_checkpoint: false };
+    let tick_hz = u64::from(engine.schedule.tick_rate_hz.get());
+    engine.checkpoint_ticks = Some((interval_ms * tick_hz).div_ceil(1000));
+    Some(plan)
 }
 
 fn network(r: &mut Reader<'_>, listen: SocketAddr) -> nr_runtime::Config {

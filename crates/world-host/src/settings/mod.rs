@@ -14,7 +14,7 @@ pub(crate) use given::Given;
 pub(crate) use reader::Reader;
 use world_core::{Game, Setup, SetupError, World};
 
-use crate::Error;
+use crate::{Error, recording};
 
 /// A host's settings, checked. Those of the game are checked when it starts.
 #[derive(Clone)]
@@ -24,6 +24,7 @@ pub struct Settings {
     pub(crate) setup: Setup,
     pub(crate) engine: world_engine::Config,
     pub(crate) network: nr_runtime::Config,
+    pub(crate) recording: Option<recording::Plan>,
     pub(crate) admin: SocketAddr,
     pub(crate) threads: usize,
     pub(crate) drain_deadline: Duration,
@@ -70,6 +71,11 @@ impl Settings {
             }
             other => other.into(),
         })
+    }
+
+    /// Whether the user chose the value of `key`.
+    pub(crate) fn is_given(&self, key: &str) -> bool {
+        self.given.get(key).is_some()
     }
 
     /// An error that names where `key` was given.

@@ -5,11 +5,12 @@ use to_world::Reader;
 use world_engine::{Letter, Outbound};
 use world_protocol::Delivery;
 
-use crate::{Error, admin::Closes};
+use crate::{Error, admin::Closes, recording::Recorder};
 
-/// Hands each sealed batch to the gateway, in order. It never waits for a socket.
+/// Records each sealed batch and then hands it to the gateway, in order. It never waits for a socket.
 pub(crate) struct Publisher {
     pub(crate) outbound: Reader<Outbound>,
+    pub(crate) recorder: Recorder,
     pub(crate) gateway: Gateway,
     pub(crate) closes: Arc<Closes>,
 }
@@ -18,7 +19,11 @@ impl Publisher {
     pub(crate) fn run(mut self) -> Result<(), Error> {
         loop {
             let epoch = self.outbound.epoch();
-            let out = self.outbound.acquire(epoch)?;
+            let out = match self.outbound.acquire(epoch) {
+                Err(to_world::Error::Closed) => return Ok(self.recorder.finish()?),
+                sealed => sealed?,
+            };
+            self.recorder.record(out)?;
             for letter in out.mail.iter() {
                 post(letter, &mut self.gateway, &self.closes);
             }

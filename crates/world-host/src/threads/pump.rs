@@ -4,11 +4,15 @@ use nr_runtime::{Event, Events, Inbox, Runtime};
 use to_world::Writer;
 use world_engine::{Admission, Arrival, Engine};
 
-use crate::Error;
+use crate::{
+    Error,
+    outside::{Fed, Inlet},
+};
 
 /// Moves what has arrived into the ingress slot, and seals it at the Coordinator's deadline.
 pub(crate) struct Pump {
     pub(crate) inbox: Inbox<Admission>,
+    pub(crate) inlet: Inlet,
     pub(crate) ingress: Writer<Ingress, Plan>,
 }
 
@@ -16,6 +20,7 @@ pub(crate) struct Pump {
 #[derive(Default)]
 pub(crate) struct Ingress {
     events: Events<Admission>,
+    fed: Fed,
 }
 
 /// The Coordinator's note to the Pump.
@@ -32,7 +37,9 @@ impl Pump {
             let epoch = self.ingress.epoch();
             let plan = self.ingress.wait_for_note()?;
             self.sleep_until(plan.seal)?;
-            self.inbox.drain_into(&mut self.ingress.acquire(epoch)?.events);
+            let Ingress { events, fed } = self.ingress.acquire(epoch)?;
+            self.inbox.drain_into(events);
+            self.inlet.drain_into(fed);
             self.ingress.seal(epoch)?;
             // Sleeping through the batch, rather than being woken by its end, saves a wake-up.
             self.sleep_until(plan.next_seal)?;
@@ -49,7 +56,7 @@ impl Pump {
 impl Ingress {
     /// Its contents, with times counted from `origin`.
     pub(crate) fn arrivals(&self, origin: Instant) -> impl Iterator<Item = Arrival<'_>> {
-        self.events.iter().map(move |event| match event {
+        let events = self.events.iter().map(move |event| match event {
             Event::Accepted { session, ticket } => {
                 Arrival::Accepted { session: session.into(), admission: ticket }
             }
@@ -59,7 +66,8 @@ impl Ingress {
                 received_at: received_at - origin,
             },
             Event::Closed { session, .. } => Arrival::Closed { session: session.into() },
-        })
+        });
+        events.chain(self.fed.arrivals())
     }
 }
 

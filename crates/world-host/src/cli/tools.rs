@@ -1,0 +1,92 @@
+//! The subcommands that read a recording.
+
+use std::path::PathBuf;
+
+use clap::Subcommand;
+use nr_runtime::Runtime;
+use world_journal::Recording;
+
+use super::{print, signals::Signals};
+use crate::{
+    Control, Error, Host, Settings,
+    host::Offer,
+    port::{Door, GamePort, Site},
+    recording::{inspect, replay, verify},
+};
+
+#[derive(Subcommand)]
+pub(super) enum Tool {
+    /// Simulate a recording again, and name the first tick and component that differ
+    Verify {
+        /// The data directory
+        dir: PathBuf,
+        /// Start from the checkpoint at or before this tick
+        #[arg(long, value_name = "TICK", default_value_t = 0)]
+        from: u64,
+    },
+    /// Print a summary of a recording as JSON
+    Inspect {
+        /// The data directory
+        dir: PathBuf,
+        /// Print the state after this tick instead
+        #[arg(long, value_name = "N")]
+        tick: Option<u64>,
+    },
+    /// Serve a recording to the page, with pause, speed, seek and following a player
+    Replay {
+        /// The data directory
+        dir: PathBuf,
+    },
+}
+
+impl Tool {
+    pub(super) fn run(self, host: &Host, settings: &Settings) -> Result<(), Error> {
+        let (Self::Verify { dir, .. } | Self::Inspect { dir, .. } | Self::Replay { dir }) = &self;
+        let recording = Recording::open(dir)?;
+        let offer = || recorded_game(host, settings, &recording);
+        match self {
+            Self::Verify { from, .. } => {
+                verify::run(&recording, &offer()?.game, from, settings.threads)
+            }
+            Self::Inspect { tick: None, .. } => {
+                print(&format!("{:#}\n", inspect::summary(&recording)?))
+            }
+            Self::Inspect { tick: Some(tick), .. } => {
+                let state = inspect::state(&recording, tick, || offer().map(|offer| &offer.game))?;
+                print(&format!("{state:#}\n"))
+            }
+            Self::Replay { .. } => serve_replay(offer()?, recording.clone(), settings),
+        }
+    }
+}
+
+/// The game that made `recording`. Naming another is a mistake, not an override.
+fn recorded_game<'a>(
+    host: &'a Host,
+    settings: &Settings,
+    recording: &Recording,
+) -> Result<&'a Offer, Error> {
+    let (header, _) = recording.checkpoint_at(0)?;
+    let found = host.find(&header.schema.game).filter(|_| settings.game.is_none());
+    let offer = found.map_or_else(|| host.select(settings), Ok)?;
+    recording.check_game(&offer.game, &header)?;
+    Ok(offer)
+}
+
+fn serve_replay(offer: &Offer, recording: Recording, settings: &Settings) -> Result<(), Error> {
+    let (film, control) = (replay::Film::load(recording, &offer.game)?, Control::default());
+    let hooks = GamePort {
+        door: Door::new()?,
+        site: Site::new(offer.page, &film.assets),
+        closes: Default::default(),
+        control: control.clone(),
+    };
+    let (port, inbox, gateway) = Runtime::start(settings.network.clone(), hooks)
+        .map_err(|cause| Error::Port { setting: "listen", cause })?;
+    Signals::catch()?.forward_to(control.clone())?;
+    let scheme = if settings.network.tls.is_some() { "https" } else { "http" };
+    print(&format!("listening on {scheme}://{}\n", port.local_addr()))?;
+    let outcome = replay::run(film, inbox, gateway, &control);
+    port.shutdown(settings.close_grace);
+    outcome
+}

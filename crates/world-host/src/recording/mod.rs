@@ -1,0 +1,141 @@
+//! Recording a running world, starting again from a recording, and the tools that read one.
+
+pub(crate) mod inspect;
+mod recorder;
+mod recovery;
+pub(crate) mod replay;
+pub(crate) mod verify;
+
+use std::{
+    env, fs,
+    path::PathBuf,
+    time::{Instant, UNIX_EPOCH},
+};
+
+pub(crate) use recorder::Recorder;
+use recovery::Ending;
+pub use recovery::RecoveryError;
+use tracing::{info, warn};
+pub use verify::VerifyError;
+use world_core::{Game, World};
+use world_engine::{Config, Engine};
+use world_journal::{Checkpoint, Directory, Header, Options, WorldId, Writer};
+
+use crate::{Error, Settings};
+
+/// Where and how to record.
+#[derive(Clone)]
+pub(crate) struct Plan {
+    pub dir: PathBuf,
+    pub options: Options,
+    /// Whether to give up the ticks after the newest checkpoint.
+    pub from_checkpoint: bool,
+}
+
+/// A world that is ready for its next tick.
+pub(crate) struct Begun {
+    pub engine: Engine,
+    pub header: Header,
+    pub writer: Option<Writer>,
+}
+
+/// Makes a new world, or recovers the one in the data directory. Nothing there is changed until
+/// the engine stands, so a refusal leaves the recording as it was.
+pub(crate) fn begin(
+    game: &Game,
+    build: &str,
+    settings: &Settings,
+    config: Config,
+) -> Result<Begun, Error> {
+    let (started, world) = (Instant::now(), settings.build(game)?);
+    let Some(plan) = &settings.recording else {
+        let header = Header::new(new_world_id()?, build, &world);
+        return Ok(Begun { engine: Engine::new(world, config), header, writer: None });
+    };
+    let directory = Directory::lock(&plan.dir)?;
+    let (mut engine, header) = match directory.recording()? {
+        None => {
+            let header = Header::new(new_world_id()?, build, &world);
+            (Engine::new(world, config), header)
+        }
+        Some(recording) => {
+            let ending = match plan.from_checkpoint {
+                true => Ending::at_checkpoint(&recording, game)?,
+                false => Ending::replay(&recording, game, &config)?,
+            };
+            let world = with_recorded_seed(game, settings, world, &ending.header)?;
+            let mut header = Header::new(ending.header.world, build, &world);
+            let engine = ending.carry_into(world, config)?;
+            header.forks = close(&directory, &ending)?;
+            log_changes(&ending.header, &header);
+            let (tick, replayed_ticks) = (ending.checkpoint.tick, ending.replayed_ticks);
+            info!(tick, replayed_ticks, "recovered the world in {:.0?}", started.elapsed());
+            (engine, header)
+        }
+    };
+    let mut first = Checkpoint::default();
+    engine.checkpoint(&mut first);
+    let (assets, options) = (engine.world().assets(), plan.options.clone());
+    let writer = Writer::start(directory, header.clone(), assets, &first, options)?;
+    Ok(Begun { engine, header, writer: Some(writer) })
+}
+
+/// What tells this program from other builds of it, for want of a name that its author gave.
+pub(crate) fn describe_executable() -> String {
+    let file = env::current_exe().and_then(|path| {
+        let (metadata, name) = (fs::metadata(&path)?, path.file_name().unwrap_or_default());
+        let modified = metadata.modified()?.duration_since(UNIX_EPOCH).unwrap_or_default();
+        let (name, bytes, seconds) = (name.display(), metadata.len(), modified.as_secs());
+        Ok(format!("`{name}` of {bytes} bytes, modified at Unix time {seconds}"))
+    });
+    let file = file.unwrap_or_else(|_| "an unknown executable".into());
+    format!("{file} (world-host {})", env!("CARGO_PKG_VERSION"))
+}
+
+fn new_world_id() -> Result<WorldId, Error> {
+    let mut bytes = [0; 16];
+    getrandom::fill(&mut bytes).map_err(Error::cannot("get random bytes"))?;
+    Ok(WorldId(u128::from_le_bytes(bytes)))
+}
+
+fn with_recorded_seed(
+    game: &Game,
+    settings: &Settings,
+    world: World,
+    recorded: &Header,
+) -> Result<World, Error> {
+    if settings.is_given("seed") || settings.setup.seed == recorded.seed {
+        return Ok(world);
+    }
+    Ok(game.build(&world_core::Setup { seed: recorded.seed, ..settings.setup.clone() })?)
+}
+
+/// Ends the last run's journal, and gives the forks of the next run.
+fn close(directory: &Directory, ending: &Ending) -> Result<Vec<u64>, Error> {
+    let (tick, mut forks) = (ending.checkpoint.tick, ending.header.forks.clone());
+    match ending.tail {
+        None => {
+            warn!(tick, "starting from the newest checkpoint: any ticks after it are given up");
+            forks.push(tick);
+        }
+        Some(tail) => {
+            directory.close_run(ending.header.world, tail)?;
+            if tail.torn_bytes > 0 {
+                warn!(tick, "cut a torn tail of {} bytes off the recording", tail.torn_bytes);
+            }
+        }
+    }
+    Ok(forks)
+}
+
+fn log_changes(old: &Header, new: &Header) {
+    if let Some(difference) = old.rules_difference(&new.schema) {
+        info!("carried the world over to new rules: {difference}");
+    }
+    let before = inspect::settings(old);
+    for (key, value) in inspect::settings(new) {
+        if let Some(was) = before.get(&key).filter(|was| **was != value) {
+            info!("`{key}` was {was}, and is {value} from now on");
+        }
+    }
+}

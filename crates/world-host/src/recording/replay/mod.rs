@@ -1,0 +1,110 @@
+//! `replay`: serves a recording to the page, or to any other client.
+
+mod film;
+mod viewer;
+
+use std::{
+    collections::BTreeMap,
+    thread,
+    time::{Duration, Instant},
+};
+
+pub(crate) use film::Film;
+use nr_runtime::{Delivery, Event, Events, Gateway, Inbox};
+use tracing::warn;
+use viewer::{FRAME_RATE_HZ, Viewer};
+use world_protocol::{ClientMessage, Close, CloseReason};
+
+use crate::{Control, Error};
+
+/// Each viewer has a world of its own.
+const VIEWERS_MAX: usize = 16;
+const FRAME: Duration = Duration::from_millis(1000 / FRAME_RATE_HZ as u64);
+
+/// Shows `film` to whoever connects, until `control` says to stop.
+pub(crate) fn run<Ticket>(
+    film: Film,
+    mut inbox: Inbox<Ticket>,
+    gateway: Gateway,
+    control: &Control,
+) -> Result<(), Error> {
+    let mut theatre = Theatre { film, gateway, viewers: BTreeMap::new() };
+    let (mut events, mut last_frame) = (Events::default(), Instant::now());
+    for frame in (0..FRAME_RATE_HZ).cycle() {
+        if control.stop_reason().is_some() || control.wants_drain() {
+            break;
+        }
+        if frame == 0 {
+            theatre.film.refresh()?;
+        }
+        inbox.sweep_before(last_frame + FRAME);
+        thread::sleep(FRAME.saturating_sub(last_frame.elapsed()));
+        let elapsed = last_frame.elapsed();
+        last_frame += elapsed;
+        inbox.drain_into(&mut events);
+        events.iter().for_each(|event| theatre.handle(event));
+        theatre.frame(elapsed);
+    }
+    Ok(())
+}
+
+struct Theatre {
+    film: Film,
+    gateway: Gateway,
+    /// By session.
+    viewers: BTreeMap<u64, Viewer>,
+}
+
+impl Theatre {
+    fn handle<Ticket>(&mut self, event: Event<'_, Ticket>) {
+        match event {
+            Event::Accepted { session, .. } if self.viewers.len() >= VIEWERS_MAX => {
+                self.close(session.into(), Close::new(CloseReason::Full));
+            }
+            Event::Accepted { session, .. } => match Viewer::new(&self.film) {
+                Ok(viewer) => _ = self.viewers.insert(session.into(), viewer),
+                Err(error) => self.give_up(session.into(), &error),
+            },
+            Event::Packet { session, bytes, .. } => {
+                let Some(viewer) = self.viewers.get_mut(&session.into()) else { return };
+                let send =
+                    &mut |bytes: &[u8]| self.gateway.send(session, bytes, Delivery::Reliable);
+                match ClientMessage::decode(bytes) {
+                    Ok(ClientMessage::Leave) => {
+                        self.close(session.into(), Close::new(CloseReason::Left))
+                    }
+                    Ok(message) => viewer.hear(message, send),
+                    Err(error) => self.close(session.into(), Close::new(error.close_reason())),
+                }
+            }
+            Event::Closed { session, .. } => _ = self.viewers.remove(&session.into()),
+        }
+    }
+
+    /// Each viewer may simulate for an equal share of the frame, so one who seeks holds up nobody.
+    fn frame(&mut self, elapsed: Duration) {
+        let share = FRAME / self.viewers.len().max(1) as u32;
+        let mut failed = Vec::new();
+        for (&session, viewer) in &mut self.viewers {
+            let start = Instant::now();
+            let send =
+                &mut |bytes: &[u8]| self.gateway.send(session.into(), bytes, Delivery::Reliable);
+            let shown = viewer.frame(&self.film, elapsed, || start.elapsed() < share, send);
+            failed.extend(shown.err().map(|error| (session, error)));
+        }
+        failed.iter().for_each(|(session, error)| self.give_up(*session, error));
+        self.gateway.flush();
+    }
+
+    fn give_up(&mut self, session: u64, error: &world_journal::Error) {
+        warn!("cannot replay any further: {error}");
+        let detail = "The recording cannot be replayed any further. The host's log says why.";
+        self.close(session, Close { reason: CloseReason::Refused, detail });
+    }
+
+    fn close(&mut self, session: u64, why: Close<'_>) {
+        self.viewers.remove(&session);
+        self.gateway.send(session.into(), &why.to_bytes(), Delivery::Reliable);
+        self.gateway.close(session.into());
+    }
+}

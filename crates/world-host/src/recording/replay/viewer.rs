@@ -1,0 +1,215 @@
+//! One connection's own way through a recording. It is handed time and bytes, and owns no socket.
+
+use std::{ops::RangeInclusive, time::Duration};
+
+use world_core::{Addressees, Effect, Fx, PlayerId, Workers, fx};
+use world_journal::{Error, Link, Playback, Played};
+use world_protocol::{
+    ClientMessage, Event, HostMessage, Pong, Receipt, ReplayControl, ReplayPlayer, ReplayStatus,
+    Welcome,
+};
+use world_replication::{Due, Replicator};
+
+use super::Film;
+
+/// Frames a second. A frame sends at most one snapshot.
+pub const FRAME_RATE_HZ: u32 = 20;
+const FRAMES_PER_STATUS: u32 = 5;
+const SPEEDS: RangeInclusive<Fx> = fx!(0.0625)..=fx!(64);
+const SNAPSHOT_BYTES_MAX: usize = 32 << 10;
+
+pub struct Viewer {
+    playback: Playback,
+    /// `None` when the next snapshot must start afresh.
+    replicator: Option<Replicator>,
+    /// The last one sent, without its tick and event number.
+    welcome: Option<Welcome>,
+    paused: bool,
+    speed: Fx,
+    follow: Option<PlayerId>,
+    /// Until the viewer chooses, it follows whoever is there: a spectator sees little.
+    has_chosen: bool,
+    /// The tick that a seek is on its way to.
+    seeking: Option<u64>,
+    /// Ticks that are due, in 65,536ths.
+    due: u128,
+    shown_tick: u64,
+    frames_until_status: u32,
+    unacknowledged: u32,
+    next_event: u64,
+}
+
+impl Viewer {
+    pub fn new(film: &Film) -> Result<Self, Error> {
+        Ok(Self {
+            playback: film.play_from(*film.ticks.start())?,
+            replicator: None,
+            welcome: None,
+            paused: false,
+            speed: Fx::ONE,
+            follow: None,
+            has_chosen: false,
+            seeking: Some(*film.ticks.start()),
+            due: 0,
+            shown_tick: 0,
+            frames_until_status: 0,
+            unacknowledged: 0,
+            next_event: 0,
+        })
+    }
+
+    /// Takes a message. Nothing that a viewer sends reaches the world.
+    pub fn hear(&mut self, message: ClientMessage<'_>, send: &mut impl FnMut(&[u8])) {
+        match message {
+            ClientMessage::Ack(_) | ClientMessage::Input(_) => self.unacknowledged = 0,
+            ClientMessage::Resync => (self.replicator, self.unacknowledged) = (None, 0),
+            ClientMessage::ReplayControl(control) => self.steer(control),
+            ClientMessage::Ping { id } => {
+                let pong = Pong { id, tick: self.playback.tick(), until_seal_us: 0, waited_us: 0 };
+                send(&HostMessage::Pong(pong).to_bytes());
+            }
+            ClientMessage::Hello(_) | ClientMessage::Command(_) | ClientMessage::Leave => {}
+        }
+    }
+
+    /// Lets `elapsed` pass, simulating only while it `has_time`, and sends what there is to see.
+    pub fn frame(
+        &mut self,
+        film: &Film,
+        elapsed: Duration,
+        has_time: impl Fn() -> bool,
+        send: &mut impl FnMut(&[u8]),
+    ) -> Result<(), Error> {
+        if self.unacknowledged >= FRAME_RATE_HZ {
+            return Ok(());
+        }
+        match self.seeking {
+            Some(tick) => self.seek(film, tick, has_time)?,
+            None if self.paused => {}
+            None => self.play(film, elapsed, has_time, send)?,
+        }
+        if self.seeking.is_none() {
+            self.show(film, send)?;
+        }
+        Ok(())
+    }
+
+    fn steer(&mut self, ReplayControl { pause, speed, seek, follow }: ReplayControl) {
+        (self.paused, self.speed) = (pause, speed.clamp(*SPEEDS.start(), *SPEEDS.end()));
+        (self.seeking, self.frames_until_status) = (seek.or(self.seeking), 0);
+        if follow != self.follow {
+            (self.follow, self.has_chosen, self.replicator) = (follow, true, None);
+        }
+    }
+
+    fn seek(&mut self, film: &Film, tick: u64, has_time: impl Fn() -> bool) -> Result<(), Error> {
+        let tick = tick.clamp(*film.ticks.start(), *film.ticks.end());
+        let checkpoint = film.recording.checkpoint_tick_at(tick)?;
+        if !(checkpoint..=tick).contains(&self.playback.tick()) {
+            self.playback = film.play_from(tick)?;
+        }
+        self.replicator = None;
+        while self.playback.tick() < tick && self.playback.advance()?.is_some() {
+            if !has_time() {
+                return Ok(());
+            }
+        }
+        self.seeking = None;
+        Ok(())
+    }
+
+    /// A recording that is too heavy for its speed plays slower: nothing is owed afterwards.
+    fn play(
+        &mut self,
+        film: &Film,
+        elapsed: Duration,
+        has_time: impl Fn() -> bool,
+        send: &mut impl FnMut(&[u8]),
+    ) -> Result<(), Error> {
+        let rate = u128::from(self.playback.header().tick_rate_hz) * self.speed.raw() as u128;
+        self.due += rate * elapsed.as_nanos() / 1_000_000_000;
+        let until = film.end().min(self.playback.tick() + (self.due >> 16) as u64);
+        self.due &= 0xffff;
+        while self.playback.tick() < until {
+            match self.playback.advance()? {
+                Some(Played::Tick { .. }) => self.send_events(send),
+                Some(Played::Checkpoint(Link::NewRun | Link::Gap)) => self.replicator = None,
+                Some(_) => {}
+                None => break,
+            }
+            if !has_time() {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn send_events(&mut self, send: &mut impl FnMut(&[u8])) {
+        let tick = self.playback.tick();
+        for effect in self.playback.output().iter() {
+            let Effect::Event { kind, to, bytes } = effect else { continue };
+            let is_addressed = match to {
+                Addressees::Everyone => true,
+                Addressees::Players(players) => self.follow.is_some_and(|id| players.contains(&id)),
+                Addressees::Outside => false,
+            };
+            if is_addressed {
+                send(
+                    &HostMessage::Event(Event { number: self.next_event, tick, kind, bytes })
+                        .to_bytes(),
+                );
+                self.next_event += 1;
+            }
+        }
+    }
+
+    fn show(&mut self, film: &Film, send: &mut impl FnMut(&[u8])) -> Result<(), Error> {
+        let world = self.playback.world()?;
+        let tick = world.tick();
+        if !self.has_chosen && self.follow.is_none_or(|id| world.player(id).is_none()) {
+            let first = world.players().next().map(|player| player.id);
+            if first != self.follow {
+                (self.follow, self.replicator, self.frames_until_status) = (first, None, 0);
+            }
+        }
+        let afresh = self.replicator.is_none();
+        if afresh {
+            // Each run of a recording has its own settings and assets.
+            let welcome = Welcome { tick: 0, ..Welcome::new(world, FRAME_RATE_HZ, FRAME_RATE_HZ) };
+            if self.welcome.as_ref() != Some(&welcome) {
+                let whole = Welcome { tick, next_event: self.next_event, ..welcome.clone() };
+                send(&HostMessage::Welcome(whole.into()).to_bytes());
+                self.welcome = Some(welcome);
+            }
+        }
+        if self.frames_until_status == 0 {
+            self.frames_until_status = FRAMES_PER_STATUS;
+            let players =
+                world.players().map(|one| ReplayPlayer { id: one.id, name: one.name.clone() });
+            let status = ReplayStatus {
+                tick,
+                first_tick: *film.ticks.start(),
+                last_tick: tick.max(*film.ticks.end()),
+                paused: self.paused,
+                speed: self.speed,
+                follow: self.follow,
+                players: players.collect(),
+            };
+            send(&HostMessage::ReplayStatus(status).to_bytes());
+        }
+        self.frames_until_status -= 1;
+        if afresh || tick != self.shown_tick {
+            let replicator = self.replicator.get_or_insert_with(|| {
+                let mut replicator = Replicator::new(world);
+                replicator.open(0, self.follow);
+                replicator
+            });
+            let due =
+                Due { viewer: 0, receipt: Receipt::default(), budget_bytes: SNAPSHOT_BYTES_MAX };
+            replicator.replicate(world, &Workers::default(), &[due], |_, bytes| send(bytes));
+            self.shown_tick = tick;
+            self.unacknowledged += 1;
+        }
+        Ok(())
+    }
+}

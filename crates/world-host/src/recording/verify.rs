@@ -1,0 +1,88 @@
+//! `verify`: simulates a recording again and says how far it holds.
+
+use std::time::Instant;
+
+use indicatif::{ProgressBar, ProgressStyle};
+use world_core::{Game, TickError, Workers};
+use world_journal::{Error as JournalError, Recording, Unverified, Verified};
+
+use super::inspect::hex;
+use crate::{Error, cli::print};
+
+/// Why a recording that can be read does not verify.
+#[derive(Debug, thiserror::Error)]
+pub enum VerifyError {
+    /// A tick gave another state, or failed.
+    #[error(
+        "{cause}. Either a phase is not deterministic, or the rules are no longer those of the \
+         build that recorded it: {build}"
+    )]
+    Diverged {
+        /// The tick, and the component or phase.
+        cause: Box<JournalError>,
+        /// The build that recorded it.
+        build: String,
+    },
+    /// A tick that failed when it was recorded does not fail in the same phase now.
+    #[error("when it was recorded, {0}; it does not fail there now")]
+    NotReproduced(TickError),
+    /// Every tick was recorded under other rules.
+    #[error("this build can verify none of the recorded ticks")]
+    Nothing,
+}
+
+pub(crate) fn run(
+    recording: &Recording,
+    game: &Game,
+    from_tick: u64,
+    threads: usize,
+) -> Result<(), Error> {
+    let style =
+        ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len} ticks, {eta} left");
+    let bar = ProgressBar::no_length().with_style(style.expect("the template is well formed"));
+    let (workers, started) = (Workers::new(threads)?.eager(), Instant::now());
+    let verified = recording.verify(game, from_tick, workers, |done, all| {
+        bar.set_length(all);
+        bar.set_position(done);
+    });
+    bar.finish_and_clear();
+    report(verified.map_err(|error| explain(recording, error))?, started.elapsed().as_secs_f64())
+}
+
+fn report(verified: Verified, seconds: f64) -> Result<(), Error> {
+    let Verified { ticks, open_ticks, last, unverified, failures } = verified;
+    for Unverified { ticks, reason } in &unverified {
+        print(&format!("not verified: ticks {} to {}: {reason}\n", ticks.start(), ticks.end()))?;
+    }
+    for (failure, reproduced) in failures {
+        if !reproduced {
+            return Err(VerifyError::NotReproduced(failure).into());
+        }
+        print(&format!("reproduced: {failure}\n"))?;
+    }
+    if open_ticks > 0 {
+        print(&format!("ran {open_ticks} ticks that were still open, and have no checksums\n"))?;
+    }
+    match last {
+        Some((tick, checksum)) => print(&format!(
+            "verified {ticks} ticks in {seconds:.3} s; tick {tick} has checksum {}\n",
+            hex(checksum)
+        )),
+        None if unverified.is_empty() => print("verified 0 ticks\n"),
+        None => Err(VerifyError::Nothing.into()),
+    }
+}
+
+/// Rules that changed and kept their version look just like rules that are not deterministic.
+fn explain(recording: &Recording, error: JournalError) -> Error {
+    let tick = match &error {
+        JournalError::Differs { tick, .. } | JournalError::Failed(TickError { tick, .. }) => *tick,
+        _ => return error.into(),
+    };
+    match recording.checkpoint_at(tick.saturating_sub(1)) {
+        Ok((header, _)) => {
+            VerifyError::Diverged { cause: error.into(), build: header.build }.into()
+        }
+        Err(_) => error.into(),
+    }
+}
