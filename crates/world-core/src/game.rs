@@ -156,8 +156,12 @@ impl Game {
             }
             phases.push(phase);
         }
-        check_complete(&mut registry, setup)?;
+        if let Some(error) = registry.error.take() {
+            return Err(error);
+        }
+        // A missing phase comes first, since it explains the components that are missing with it.
         stages::arrange(&mut phases, &registry)?;
+        check_complete(&registry, setup)?;
 
         registry.schema.game.clone_from(&self.name);
         registry.schema.phases.extend(phases.iter().map(|phase| PhaseInfo {
@@ -170,10 +174,7 @@ impl Game {
 }
 
 /// Everything that was used is defined, and everything that was given is used.
-fn check_complete(registry: &mut Registry, setup: &Setup) -> Result<(), SetupError> {
-    if let Some(error) = registry.error.take() {
-        return Err(error);
-    }
+fn check_complete(registry: &Registry, setup: &Setup) -> Result<(), SetupError> {
     let mut components = registry.usage.iter().zip(&registry.schema.components);
     if let Some((usage, info)) = components.find(|(usage, _)| usage.defined_by.is_none()) {
         let component = info.name.clone();
