@@ -1,6 +1,6 @@
 //! All of a host's logic, without its threads, sockets or clock: arrivals in, one batch, mail out.
 //!
-//! The host's Coordinator, the simulation test and the test kit all drive the same [`Engine`].
+//! The host's Coordinator and the simulation test drive the same [`Engine`].
 //! Every time is a [`Duration`](std::time::Duration) since an origin that the caller chooses.
 //!
 //! ```
