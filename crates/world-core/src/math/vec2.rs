@@ -4,6 +4,8 @@ use super::Fx;
 use crate::Data;
 
 /// A point or a displacement in the plane.
+///
+/// Lengths and differences saturate like any [`Fx`], so keep a world less than 32,768 across.
 #[derive(Data, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Vec2 {
     /// Along the first axis.
@@ -71,7 +73,8 @@ impl Vec2 {
         Self::new(-self.y, self.x)
     }
 
-    /// The same direction at another length. The zero vector stays zero.
+    /// The same direction at another length. The zero vector stays zero. It divides by the
+    /// rounded [`length`](Self::length), so a vector of only a few steps comes out too long.
     #[inline]
     pub fn with_length(self, length: Fx) -> Self {
         let own = self.length();

@@ -28,6 +28,40 @@ pub type Outcome = Result<(), Fault>;
 ///
 /// The struct holds what [`declare`](Self::declare) gave it: handles, settings and parsed assets.
 /// It never changes afterwards. Whatever must last from one tick to the next is a component.
+///
+/// The world changes only in a commit, and only through a [`Write`] handle:
+///
+/// ```
+/// # use world_core::prelude::*;
+/// fn commit(group: Write<Group>, player: PlayerId, world: &mut Commit) {
+///     world.set(group, player, Group(1));
+/// }
+/// ```
+///
+/// A compute's [`View`] has no way to change anything, whatever handles the phase holds:
+///
+/// ```compile_fail,E0599
+/// # use world_core::prelude::*;
+/// fn compute(group: Write<Group>, player: PlayerId, world: &View) {
+///     world.set(group, player, Group(1));
+/// }
+/// ```
+///
+/// ```compile_fail,E0594
+/// # use world_core::prelude::*;
+/// fn compute(group: Write<Group>, player: PlayerId, world: &View) {
+///     world.get(group, player).unwrap().0 = 1;
+/// }
+/// ```
+///
+/// Nor can a commit change what its phase only reads:
+///
+/// ```compile_fail,E0308
+/// # use world_core::prelude::*;
+/// fn commit(group: Read<Group>, player: PlayerId, world: &mut Commit) {
+///     world.set(group, player, Group(1));
+/// }
+/// ```
 pub trait Phase: Send + Sync + Sized + 'static {
     /// The stable name, in recordings, metrics and messages.
     const NAME: &'static str;

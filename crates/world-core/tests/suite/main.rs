@@ -1,0 +1,25 @@
+//! The maths, the data model and the phase API, from outside the crate.
+
+mod data;
+mod geometry;
+mod lag;
+mod migration;
+mod numbers;
+mod players;
+mod rig;
+mod settings;
+mod startup;
+mod state;
+mod ticks;
+
+use proptest::test_runner::{Config, RngSeed};
+
+/// The same cases in every run.
+fn seeded() -> Config {
+    Config {
+        rng_seed: RngSeed::Fixed(1),
+        cases: 1000,
+        failure_persistence: None,
+        ..Config::default()
+    }
+}
