@@ -1,5 +1,6 @@
 //! The rules of combat, through the test kit.
 
+mod allocation;
 mod fighters;
 mod map;
 mod monsters;

@@ -1,6 +1,7 @@
 //! The rules of walk and arena, through the test kit.
 
 mod absence;
+mod allocation;
 mod collisions;
 mod feeding;
 mod rounds;
