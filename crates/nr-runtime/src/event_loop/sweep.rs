@@ -2,7 +2,7 @@
 //!
 //! A sweep is two passes. The first starts early enough to read every session. The second picks
 //! up the few packets that came meanwhile, so it can start late, and little that arrives before
-//! the named instant misses it.
+//! the named instant misses it. A small crowd is read so quickly that one pass does.
 
 use std::time::{Duration, Instant};
 
@@ -10,6 +10,8 @@ use std::time::{Duration, Instant};
 const PATIENCE: Duration = Duration::from_millis(50);
 /// However far off the sweep is, handshakes and full sockets are looked at this often.
 const POLL_INTERVAL: Duration = Duration::from_millis(20);
+/// A pass shorter than this is not worth the wake-up of a second.
+const SINGLE_PASS_MAX: Duration = Duration::from_millis(1);
 
 pub(super) struct Sweep {
     /// The instant last named.
@@ -56,8 +58,13 @@ impl Sweep {
         let before = self.before.filter(|_| self.unfinished)?;
         // A ready socket costs about 3 us, and a timer fires up to 0.2 ms late.
         let reading_all = Duration::from_micros(3 * sessions as u64).min(Duration::from_millis(8));
-        let last = Duration::from_micros(200) + reading_all / 8;
-        Some([last + reading_all, last].map(|lead| before.checked_sub(lead).unwrap_or(before)))
+        let leads = if reading_all <= SINGLE_PASS_MAX {
+            [reading_all; 2]
+        } else {
+            [reading_all * 9 / 8, reading_all / 8]
+        };
+        let leads = leads.map(|lead| lead + Duration::from_micros(200));
+        Some(leads.map(|lead| before.checked_sub(lead).unwrap_or(before)))
     }
 }
 

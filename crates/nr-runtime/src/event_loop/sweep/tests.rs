@@ -21,6 +21,16 @@ fn a_sweep_is_a_long_pass_and_then_a_short_one() {
 }
 
 #[test]
+fn a_small_crowd_is_read_in_one_pass() {
+    let start = Instant::now();
+    let named = start + micros(16_000);
+    let mut sweep = Sweep::new(start);
+    sweep.set(Some(named));
+    assert_eq!(sweep.next_poll(100), named - micros(500));
+    assert_eq!(sweep.polled(named - micros(500), 100), Some(named));
+}
+
+#[test]
 fn a_late_loop_finishes_in_one_pass() {
     let start = Instant::now();
     let mut sweep = Sweep::new(start);
