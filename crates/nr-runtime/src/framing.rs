@@ -1,12 +1,12 @@
 //! Native framing: [`MAGIC`] once from the client, then frames both ways. A frame is its
-//! payload's length as a shortest-form LEB128 number, then the payload.
+//! payload's length as a LEB128 number of at most ten bytes, then the payload.
 
 use crate::CloseReason;
 
 /// Opens a native connection. No HTTP request or TLS record starts with its first byte.
 pub const MAGIC: [u8; 4] = *b"\x89WH\n";
 
-const LENGTH_BYTES_MAX: usize = 5;
+const LENGTH_BYTES_MAX: usize = 10;
 
 /// Appends `payload` to `out` as one frame.
 pub fn encode(payload: &[u8], out: &mut Vec<u8>) {
@@ -22,14 +22,14 @@ pub fn encode(payload: &[u8], out: &mut Vec<u8>) {
 /// The payload of the frame that starts `input` and the frame's whole size, or `None` if more
 /// must arrive first. A length above `max_bytes` is refused as soon as it shows.
 pub fn decode(input: &[u8], max_bytes: usize) -> Result<Option<(&[u8], usize)>, CloseReason> {
-    let mut len = 0u64;
+    let mut len = 0u128;
     for (position, &byte) in input.iter().enumerate() {
-        len |= u64::from(byte & 0x7f) << (7 * position);
+        len |= u128::from(byte & 0x7f) << (7 * position);
         let (start, continues) = (position + 1, byte & 0x80 != 0);
-        if len > max_bytes as u64 {
+        if len > max_bytes as u128 {
             return Err(CloseReason::FrameTooLarge);
         }
-        if (byte == 0 && position > 0) || (continues && start == LENGTH_BYTES_MAX) {
+        if continues && start == LENGTH_BYTES_MAX {
             return Err(CloseReason::MalformedFrame);
         }
         if !continues {

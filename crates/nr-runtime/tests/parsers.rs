@@ -33,11 +33,9 @@ proptest! {
     }
 
     #[test]
-    fn a_payload_has_one_frame_and_it_obeys_the_limit(input in bytes(200), max in 0..150usize) {
+    fn a_payload_ends_its_frame_and_obeys_the_limit(input in bytes(200), max in 0..150usize) {
         if let Ok(Some((payload, size))) = framing::decode(&input, max) {
-            let mut again = Vec::new();
-            framing::encode(payload, &mut again);
-            prop_assert_eq!(&again, &input[..size]);
+            prop_assert!(input[1..size].ends_with(payload));
             prop_assert!(payload.len() <= max);
         }
     }
@@ -62,7 +60,7 @@ proptest! {
 }
 
 #[test]
-fn lengths_are_shortest_form_leb128() {
+fn lengths_are_leb128_and_may_be_padded() {
     for (len, prefix) in
         [(0, &[0][..]), (127, &[0x7f]), (128, &[0x80, 1]), (16_384, &[0x80, 0x80, 1])]
     {
@@ -70,8 +68,8 @@ fn lengths_are_shortest_form_leb128() {
         framing::encode(&vec![0; len], &mut frame);
         assert_eq!(&frame[..frame.len() - len], prefix);
     }
-    assert_eq!(framing::decode(&[0x80, 0], 100), Err(CloseReason::MalformedFrame));
-    assert_eq!(framing::decode(&[0x80; 5], usize::MAX), Err(CloseReason::MalformedFrame));
+    assert_eq!(framing::decode(&[0x81, 0, 7], 100), Ok(Some((&[7][..], 3))));
+    assert_eq!(framing::decode(&[0x80; 10], usize::MAX), Err(CloseReason::MalformedFrame));
     assert_eq!(framing::decode(&[100], 100), Ok(None));
     assert_eq!(framing::decode(&[101], 100), Err(CloseReason::FrameTooLarge));
 }

@@ -70,7 +70,7 @@ fn bad_frames_close_with_their_reason() {
     let mut server = Server::start();
     for (bytes, reason) in [
         (&[0xff, 0xff, 0xff, 0xff, 0x0f][..], CloseReason::FrameTooLarge),
-        (&[0x81, 0x00], CloseReason::MalformedFrame),
+        (&[0x80; 10], CloseReason::MalformedFrame),
     ] {
         let (mut client, session) = server.join();
         client.write_all(bytes).unwrap();
