@@ -50,6 +50,9 @@ pub enum Error {
     /// The function given to [`Host::outside`](crate::Host::outside) failed.
     #[error("the game's outside code failed: {0}")]
     Outside(Fault),
+    /// The bots' thread cannot use the network.
+    #[error("cannot run the bots: {0}")]
+    Bots(#[from] world_client::Error),
     /// One of the host's threads panicked.
     #[error("the {0} thread panicked")]
     Panicked(&'static str),

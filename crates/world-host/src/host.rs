@@ -1,8 +1,11 @@
-use std::{process::ExitCode, sync::Arc};
+use std::{env, ffi::OsString, process::ExitCode, sync::Arc};
 
+use world_client::{Bot, RandomBot};
 use world_core::{Game, Outcome, World};
 
-use crate::{Bridge, Error, Page, Running, Settings, cli, outside::Serve, recording};
+use crate::{
+    Bridge, Error, Page, Running, Settings, bots::MakeBot, cli, outside::Serve, recording,
+};
 
 /// The games that one binary can serve, one at a time.
 pub struct Host {
@@ -13,6 +16,7 @@ pub struct Host {
 /// A game with what goes with it.
 pub(crate) struct Offer {
     pub(crate) game: Game,
+    pub(crate) bot: MakeBot,
     pub(crate) page: Page,
     pub(crate) outside: Option<Serve>,
 }
@@ -29,7 +33,15 @@ impl Host {
     /// If a game of that name has been added.
     pub fn game(mut self, game: Game) -> Self {
         assert!(self.find(game.name()).is_none(), "two games are named `{}`", game.name());
-        self.offers.push(Offer { game, page: &[], outside: None });
+        let bot: MakeBot = Arc::new(|| Box::new(RandomBot::default()));
+        self.offers.push(Offer { game, bot, page: &[], outside: None });
+        self
+    }
+
+    /// Gives the game its own bot: `make` is called for each of `--bots`. Without one, bots send
+    /// random input that fits the game's schema.
+    pub fn bot<B: Bot + 'static>(mut self, make: impl Fn() -> B + Send + Sync + 'static) -> Self {
+        self.newest().bot = Arc::new(move || Box::new(make()));
         self
     }
 
@@ -58,7 +70,14 @@ impl Host {
     /// result from `main`.
     #[must_use = "it is the exit status"]
     pub fn main(self) -> ExitCode {
-        cli::main(&self)
+        self.main_from(env::args_os())
+    }
+
+    /// As [`main`](Self::main), for a program that has taken flags of its own out of the command
+    /// line. The first argument is the program's name.
+    #[must_use = "it is the exit status"]
+    pub fn main_from(self, arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
+        cli::main(&self, arguments.into_iter().map(Into::into).collect())
     }
 
     /// Starts serving on threads of its own, and leaves the process's signals and limits alone.

@@ -10,6 +10,9 @@
 //! }
 //! ```
 //!
+//! It depends on this crate with `default-features = false`, which leaves the built-in games out,
+//! and on `world-core`, which `#[derive(Data)]` names. Bots are written with [`client`].
+//!
 //! Tests and larger programs [`start`](Host::start) one in their own process:
 //!
 //! ```
@@ -30,6 +33,7 @@
 //! ```
 
 mod admin;
+mod bots;
 mod cli;
 mod control;
 mod error;
@@ -51,4 +55,5 @@ pub use port::Page;
 pub use recording::{RecoveryError, VerifyError};
 pub use running::Running;
 pub use settings::{Settings, SettingsError};
+pub use world_client as client;
 pub use world_core::{self, Game, prelude};

@@ -5,5 +5,11 @@ use std::process::ExitCode;
 use world_host::Host;
 
 fn main() -> ExitCode {
-    Host::new(world_phases::arena()).game(world_phases::walk()).game(world_combat::combat()).main()
+    Host::new(world_phases::arena())
+        .bot(world_bots::arena::Forager::default)
+        .game(world_phases::walk())
+        .bot(world_bots::walk::Stroller::default)
+        .game(world_combat::combat())
+        .bot(world_bots::combat::Soldier::default)
+        .main()
 }

@@ -15,6 +15,7 @@ use world_engine::Config;
 use crate::{
     Control, Error, Monitor, Settings,
     admin::{self, Closes, Reporter},
+    bots::Bots,
     host::Offer,
     outside::Service,
     port::{Door, GamePort, Site},
@@ -46,6 +47,7 @@ impl Running {
             closes: closes.clone(),
             control: control.clone(),
         };
+        let bot_token = hooks.door.bot_token();
         let (game_port, inbox, gateway) = Runtime::start(settings.network.clone(), hooks)
             .map_err(|cause| Error::Port { setting: "listen", cause })?;
 
@@ -67,13 +69,19 @@ impl Running {
         let publisher = Publisher { outbound: from_coordinator, recorder, gateway, closes };
         let coordinator = Coordinator::new(engine, origin, reporter, control.clone(), settings);
 
+        let bots = Bots::new(settings, &offer.bot, game_addr, bot_token);
+
         let (orders, close_grace) = (control.clone(), settings.close_grace);
         let supervise = move || {
             thread::scope(|scope| {
                 let crew = Crew { scope, control: &orders };
-                crew.spawn("publisher", || publisher.run());
+                // Once the last batch is out, those who wait for a stop can go too.
+                crew.spawn("publisher", || publisher.run().map(|()| orders.stop()));
                 crew.spawn("coordinator", || coordinator.run(ingress, outbound));
                 crew.spawn("pump", || pump.run([&game_port, &admin_port]));
+                if let Some(bots) = bots {
+                    crew.spawn("bots", || bots.run(&orders));
+                }
             });
             game_port.shutdown(close_grace);
             service.wait();

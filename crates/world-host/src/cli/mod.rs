@@ -6,6 +6,7 @@ mod signals;
 mod tools;
 
 use std::{
+    ffi::OsString,
     io::{self, ErrorKind, Write},
     process::ExitCode,
 };
@@ -36,8 +37,8 @@ enum Command {
     Tool(tools::Tool),
 }
 
-pub(crate) fn main(host: &Host) -> ExitCode {
-    let arguments = parse(host);
+pub(crate) fn main(host: &Host, arguments: Vec<OsString>) -> ExitCode {
+    let arguments = parse(host, arguments);
     let Ok(mut logs) = Logs::install().map_err(|error| complain(&mut io::stderr(), &error)) else {
         return ExitCode::FAILURE;
     };
@@ -58,10 +59,11 @@ fn run(host: &Host, Arguments { flags, command }: Arguments) -> Result<(), Error
 }
 
 /// Exits for `--help` and for a command line that makes no sense.
-fn parse(host: &Host) -> Arguments {
+fn parse(host: &Host, arguments: Vec<OsString>) -> Arguments {
     let names = host.names();
     let help = format!("The game to serve: {} [default: {}]", names.join(", "), names[0]);
-    let matches = Arguments::command().mut_arg("game", |flag| flag.help(help)).get_matches();
+    let matches =
+        Arguments::command().mut_arg("game", |flag| flag.help(help)).get_matches_from(arguments);
     Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())
 }
 

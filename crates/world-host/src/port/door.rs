@@ -16,6 +16,10 @@ impl Door {
         Ok(Self { bot_token: secret.map(|byte| format!("{byte:02x}")).concat() })
     }
 
+    pub(crate) fn bot_token(&self) -> String {
+        self.bot_token.clone()
+    }
+
     /// The error is the reason for a refusal, and the words that go with it.
     pub(crate) fn admit(&self, payload: &[u8]) -> Result<Admission, (CloseReason, String)> {
         let hello =

@@ -31,10 +31,12 @@ pub(super) fn read(r: &mut Reader<'_>) -> Settings {
     let threads = r.number("threads", 1, 1..=256);
     let mut engine = engine(r);
     let recording = recording(r, &mut engine);
+    let network = network(r, listen);
     Settings {
+        bots: bots(r, engine.players_max, &network),
         drain_deadline: r.millis("drain_deadline_ms", Duration::from_secs(25), 0..=DAY_MS),
         close_grace: r.millis("close_grace_ms", Duration::from_secs(1), 0..=MINUTE_MS),
-        network: network(r, listen),
+        network,
         setup: Setup {
             seed,
             tick_rate_hz: engine.schedule.tick_rate_hz.get(),
@@ -49,6 +51,16 @@ pub(super) fn read(r: &mut Reader<'_>) -> Settings {
         given: Given::default(),
         in_force: Vec::new(),
     }
+}
+
+fn bots(r: &mut Reader<'_>, players_max: usize, network: &nr_runtime::Config) -> usize {
+    let count = r.number("bots", 0, 0..=10_000);
+    let too_many = format!("must be at most max_players, which is {players_max}");
+    r.require(count <= players_max, "bots", too_many);
+    if let Some(obstacle) = crate::bots::obstacle(count, network) {
+        r.reject("bots", obstacle);
+    }
+    count
 }
 
 fn schedule(r: &mut Reader<'_>) -> world_schedule::Config {

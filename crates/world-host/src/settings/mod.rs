@@ -27,6 +27,7 @@ pub struct Settings {
     pub(crate) recording: Option<recording::Plan>,
     pub(crate) admin: SocketAddr,
     pub(crate) threads: usize,
+    pub(crate) bots: usize,
     pub(crate) drain_deadline: Duration,
     pub(crate) close_grace: Duration,
     given: Given,

@@ -1,0 +1,98 @@
+//! `--bots`: ordinary clients on a thread of this process, connected through the game port.
+
+use std::{
+    net::{Ipv4Addr, Ipv6Addr, SocketAddr},
+    sync::Arc,
+    time::Duration,
+};
+
+use nr_runtime::ProxyHeader;
+use tracing::warn;
+use world_client::{Bot, Options, Swarm, SwarmConfig};
+
+use crate::{Control, Error, Settings};
+
+/// Slow enough that the welcomes of a large swarm do not hold up a tick.
+const JOINS_PER_SECOND: u32 = 100;
+/// How long the bots may take to notice that the host has stopped.
+const TURN: Duration = Duration::from_millis(50);
+
+pub(crate) type MakeBot = Arc<dyn Fn() -> Box<dyn Bot> + Send + Sync>;
+
+/// The host's own bots, before they connect.
+pub(crate) struct Bots {
+    config: SwarmConfig,
+    make: MakeBot,
+    token: String,
+}
+
+impl Bots {
+    /// `None` if `settings` ask for none. `token` marks them as the host's own.
+    pub(crate) fn new(
+        settings: &Settings,
+        make: &MakeBot,
+        game_addr: SocketAddr,
+        token: String,
+    ) -> Option<Self> {
+        let config = SwarmConfig {
+            endpoint: reachable(game_addr).into(),
+            count: settings.bots,
+            joins_per_second: JOINS_PER_SECOND,
+            seed: settings.setup.seed,
+        };
+        (config.count > 0).then(|| Self { config, make: make.clone(), token })
+    }
+
+    /// Plays until the host stops.
+    pub(crate) fn run(self, control: &Control) -> Result<(), Error> {
+        let mut is_reported = vec![false; self.config.count];
+        let mut swarm = Swarm::new(self.config, |index| {
+            let options = Options::bot(format!("Bot {}", index + 1));
+            (Options { token: self.token.clone(), ..options }, (self.make)())
+        })?;
+        while control.stop_reason().is_none() {
+            for (index, (client, _)) in swarm.members().enumerate() {
+                if let Some(ending) = client.ending().filter(|_| !is_reported[index]) {
+                    is_reported[index] = true;
+                    warn!("Bot {} has stopped playing: {ending}", index + 1);
+                }
+            }
+            swarm.run_for(TURN)?;
+        }
+        Ok(())
+    }
+}
+
+/// Why `count` bots could not get in through `port`, if they could not.
+pub(crate) fn obstacle(count: usize, port: &nr_runtime::Config) -> Option<&'static str> {
+    let source = reachable(port.listen).ip().to_canonical();
+    let is_proxy = port.trusted_proxies.iter().any(|range| range.contains(source));
+    if count == 0 {
+        None
+    } else if count > port.limits.max_connections {
+        Some("must be at most max_connections")
+    } else if is_proxy && port.proxy_header == ProxyHeader::ProxyProtocol {
+        Some("they send no PROXY header, which trusted_proxies demands of their address")
+    } else if source.is_loopback() || is_proxy {
+        None
+    } else if port.tls.is_some() || count > port.limits.max_connections_per_address {
+        Some(
+            "with TLS, or above max_connections_per_address, they must come through loopback: \
+             listen on 0.0.0.0 or [::]",
+        )
+    } else {
+        None
+    }
+}
+
+/// Where this machine reaches a port that listens on `address`.
+fn reachable(mut address: SocketAddr) -> SocketAddr {
+    if address.ip().is_unspecified() {
+        let is_v4 = address.is_ipv4();
+        address.set_ip(if is_v4 { Ipv4Addr::LOCALHOST.into() } else { Ipv6Addr::LOCALHOST.into() });
+    }
+    address
+}
+
+#[cfg(test)]
+mod tests;
