@@ -1,0 +1,47 @@
+//! What the binary says to people.
+
+use std::net::TcpListener;
+
+use crate::support::{binary, run};
+
+#[test]
+fn help() {
+    let exit = run(binary().arg("--help"));
+    assert_eq!(exit.code, Some(0));
+    insta::assert_snapshot!(exit.stdout);
+}
+
+#[test]
+fn wrong_flags() {
+    let complaints = [
+        "--game chess",
+        "--threads 0",
+        "--ticks -1",
+        "--seed lucky",
+        "--listen 7777",
+        "--set late_input=ignore",
+        "--set rules.view.radius=far",
+        "--set speed",
+        "--config missing.toml",
+        "--tick 5",
+    ]
+    .map(|flags| {
+        let exit = run(binary().arg("config").args(flags.split(' ')));
+        assert!(exit.code != Some(0) && exit.stdout.is_empty(), "{flags}: {exit:?}");
+        format!("$ world-host config {flags}\n{}", exit.stderr)
+    });
+    insta::assert_snapshot!(complaints.join("\n"));
+}
+
+#[test]
+fn a_port_in_use_says_so() {
+    let squatter = TcpListener::bind("127.0.0.1:0").unwrap();
+    let taken = squatter.local_addr().unwrap().to_string();
+    for (flag, other) in [("--listen", "--admin"), ("--admin", "--listen")] {
+        let exit = run(binary().args([flag, &taken, other, "127.0.0.1:0"]));
+        assert_eq!((exit.code, exit.stdout.as_str()), (Some(1), ""));
+        let complaint =
+            format!("{taken}: the port is already in use (choose another address with {flag};");
+        assert!(exit.stderr.contains(&complaint), "{exit:?}");
+    }
+}

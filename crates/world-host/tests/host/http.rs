@@ -1,0 +1,74 @@
+//! What each port serves.
+
+use std::fs;
+
+use world_host::Host;
+use world_protocol::{Hello, Role};
+use world_schedule::Reading;
+
+use crate::{
+    clients::walk,
+    support::{self, Peer, Process, get, request, wait_until},
+};
+
+#[test]
+fn status_follows_the_world() {
+    let host = Process::start(&["--game", "walk", "--set", "tick_rate_hz=50"]);
+    let entities = host.count("entities");
+    let mut peer = Peer::join(host.game_addr, "Ada");
+    let (seen, _) = peer.snapshot();
+    wait_until("the status has that tick", || host.count("tick") >= seen);
+
+    let status = host.status();
+    let count = |field: &str| status[field].as_u64().expect(field);
+    assert_eq!(["players", "sessions", "tick_rate_hz"].map(count), [1, 1, 50]);
+    assert_eq!(count("entities"), entities + 1);
+    assert_eq!((count("tick"), count("epoch")), (count("ticks"), count("batches")));
+    assert!((1..=4).contains(&count("max_batch_ticks")));
+    assert!(count("catch_up_batches") <= count("epoch"));
+    assert!(count("backlog_ticks") <= count("max_backlog_ticks"));
+    assert_eq!(count("queue_full_events"), 0);
+    wait_until("a phase is timed", || host.status()["phases"][0]["compute_us"].as_u64() > Some(0));
+}
+
+#[test]
+fn two_readings_give_the_batches_between_them() {
+    let host = walk("");
+    let read = || serde_json::from_str(&get(host.admin_addr(), "/status/ticks").body).unwrap();
+    let earlier: Reading = read();
+    wait_until("five more ticks have run", || {
+        let between = Reading::since(&read(), &earlier).unwrap();
+        assert_eq!(between.execution_us.count(), between.start_lag_us.count());
+        between.batch_ticks.sum() >= 5
+    });
+}
+
+#[test]
+fn the_game_port_serves_the_page_and_no_admin_path() {
+    let page: world_host::Page = &[("index.html", b"<p>mine"), ("js/game.js", b"play()")];
+    let host = support::start(Host::new(world_phases::walk()).page(page), "");
+    let (game, admin) = (host.game_addr(), host.admin_addr());
+
+    assert_eq!(get(game, "/?name=Ada").body, "<p>mine");
+    assert!(get(game, "/").head.contains("content-type: text/html"));
+    assert!(get(game, "/js/game.js").head.contains("content-type: text/javascript"));
+    assert_eq!(request(game, "POST", "/").status, 405);
+    for path in ["/status", "/status/ticks", "/metrics", "/healthz", "/../Cargo.toml", "/assets/"] {
+        assert_eq!(get(game, path).status, 404, "{path}");
+    }
+    assert_eq!(get(admin, "/js/game.js").status, 404);
+}
+
+#[test]
+fn an_asset_beside_the_settings_file_is_served_by_its_hash() {
+    let folder = tempfile::tempdir().unwrap();
+    let settings = folder.path().join("host.toml");
+    fs::write(folder.path().join("duel.txt"), "R....B\n").unwrap();
+    fs::write(&settings, "game = 'combat'\n[assets]\nmap = 'duel.txt'").unwrap();
+    let host = Process::start(&["--config", settings.to_str().unwrap()]);
+
+    let welcome = Peer::greet(host.game_addr, Hello::new(Role::Spectator, "")).welcome();
+    let reply = get(host.game_addr, &format!("/assets/{}", welcome.assets["map"]));
+    assert_eq!(reply.body, "R....B\n");
+    assert!(reply.head.contains("immutable"));
+}

@@ -1,0 +1,13 @@
+//! The host from outside: the real binary, and the library over real sockets.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod bots;
+mod clients;
+mod command_line;
+mod games;
+mod http;
+mod settings;
+mod stopping;
+mod time;
