@@ -1,0 +1,159 @@
+use std::{collections::BTreeSet, path::Path, time::Duration};
+
+use world_core::{Game, Random, Setup};
+use world_engine::{Admission, Arrival, Config, Engine, Letter, Outbound};
+use world_protocol::{Close, Hello};
+
+use crate::recorder::Recorder;
+
+/// An [`Engine`] with what a real host puts around it: the handshake, the queue of arrivals and
+/// the recording. It has no clock.
+pub struct Host {
+    game: Game,
+    setup: Setup,
+    config: Config,
+    engine: Engine,
+    recorder: Option<Recorder>,
+    /// The sessions whose first message has come.
+    greeted: BTreeSet<u64>,
+    waiting: Vec<(u64, Waiting)>,
+    refusals: Vec<Post>,
+    out: Outbound,
+    tokens: Random,
+    has_halted: bool,
+}
+
+enum Waiting {
+    Accepted(Admission),
+    Packet(Vec<u8>, Duration),
+    Closed,
+}
+
+/// A message for a session, or with no bytes, the closing of it.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+pub struct Post {
+    /// The connection.
+    pub session: u64,
+    /// The message.
+    pub bytes: Option<Vec<u8>>,
+}
+
+impl Host {
+    /// A host whose first tick is due one step after time zero.
+    ///
+    /// # Panics
+    /// If the game cannot be built.
+    pub fn new(game: Game, setup: Setup, config: Config) -> Self {
+        let world = game.build(&setup).unwrap_or_else(|cause| panic!("{cause}"));
+        Self {
+            engine: Engine::new(world, config.clone()),
+            recorder: None,
+            greeted: BTreeSet::new(),
+            waiting: Vec::new(),
+            refusals: Vec::new(),
+            out: Outbound::default(),
+            tokens: Random::new(setup.seed),
+            has_halted: false,
+            game,
+            setup,
+            config,
+        }
+    }
+
+    /// The same, recording into an empty directory, so that it can crash and recover.
+    ///
+    /// # Panics
+    /// If `config` has no checkpoint interval, or the directory cannot be written.
+    pub fn recording(mut self, dir: &Path) -> Self {
+        assert!(self.config.checkpoint_ticks.is_some(), "recording needs `checkpoint_ticks`");
+        self.recorder = Some(Recorder::start(dir, &mut self.engine).expect("recording starts"));
+        self
+    }
+
+    /// The engine.
+    pub fn engine(&self) -> &Engine {
+        &self.engine
+    }
+
+    /// Whether the world has stopped.
+    pub fn has_halted(&self) -> bool {
+        self.has_halted
+    }
+
+    /// Takes a session's message for the next batch. The first must be a `Hello`, whose token is
+    /// taken for the player's identity unchecked.
+    pub fn receive(&mut self, session: u64, bytes: Vec<u8>, at: Duration) {
+        if !self.greeted.insert(session) {
+            return self.waiting.push((session, Waiting::Packet(bytes, at)));
+        }
+        match Hello::decode(&bytes) {
+            Ok(hello) => {
+                let token = std::array::from_fn(|_| self.tokens.bits() as u8);
+                let admission = Admission::new(&hello, hello.token, token);
+                self.waiting.push((session, Waiting::Accepted(admission)));
+            }
+            Err(cause) => {
+                let close = Close { reason: cause.close_reason(), detail: &cause.to_string() };
+                let goodbye = [Some(close.to_bytes()), None];
+                self.refusals.extend(goodbye.map(|bytes| Post { session, bytes }));
+            }
+        }
+    }
+
+    /// Takes note, for the next batch, that a session is gone.
+    pub fn close(&mut self, session: u64) {
+        if self.greeted.remove(&session) {
+            self.waiting.push((session, Waiting::Closed));
+        }
+    }
+
+    /// Runs one batch on all that was taken, records it, and gives what is to be sent.
+    ///
+    /// # Panics
+    /// If the world fails, skips or repeats a tick, or has halted before.
+    pub fn run_batch(&mut self, now: Duration) -> Vec<Post> {
+        let arrivals = self.waiting.iter().map(|&(session, ref waiting)| match *waiting {
+            Waiting::Accepted(ref admission) => Arrival::Accepted { session, admission },
+            Waiting::Packet(ref bytes, received_at) => {
+                Arrival::Packet { session, bytes, received_at }
+            }
+            Waiting::Closed => Arrival::Closed { session },
+        });
+        let last_tick = self.engine.world().tick();
+        let report = self.engine.run_batch(now, arrivals, &mut self.out);
+        self.waiting.clear();
+        if let Some(halt) = report.halt {
+            assert!(!halt.is_failure(), "{halt}");
+            self.has_halted = true;
+        }
+        let ticks = report.batch.map(|batch| batch.ticks());
+        assert_eq!(ticks, Some(last_tick + 1..=self.engine.world().tick()), "ticks run in order");
+
+        if let Some(recorder) = &mut self.recorder {
+            recorder.record(&mut self.out).expect("the batch is recorded");
+        }
+        let mail = self.out.mail.iter().map(|letter| match letter {
+            Letter::Message { session, bytes, .. } => Post { session, bytes: Some(bytes.into()) },
+            Letter::Close { session, .. } => Post { session, bytes: None },
+        });
+        self.refusals.drain(..).chain(mail).collect()
+    }
+
+    /// Forgets all that is not in the recording, and starts again from that at `now`.
+    ///
+    /// # Panics
+    /// If it was not recording, or a tick is lost or does not replay to its checksums.
+    pub fn recover(&mut self, now: Duration) {
+        let recorder = self.recorder.take().expect("only a recording host can recover");
+        let last_tick = self.engine.world().tick();
+        let world = self.game.build(&self.setup).expect("the game was built before");
+        let recovered = recorder.recover(world, self.config.clone());
+        let (engine, recorder) = recovered.unwrap_or_else(|cause| panic!("no recovery: {cause}"));
+        assert_eq!(engine.world().tick(), last_tick, "recovery loses no tick");
+        (self.engine, self.recorder) = (engine, Some(recorder));
+        self.engine.start(now);
+        self.greeted.clear();
+        self.waiting.clear();
+        self.refusals.clear();
+    }
+}
