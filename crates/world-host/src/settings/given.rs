@@ -96,11 +96,17 @@ impl Given {
     fn syntax_error(&self, text: &str, error: &toml::de::Error) -> SettingsError {
         let before = text.get(..error.span().map_or(0, |span| span.start)).unwrap_or_default();
         let index = before.matches('\n').count();
-        let assignment = text.lines().nth(index).and_then(|line| line.split_once('='));
+        let line = text.lines().nth(index).unwrap_or_default();
+        let key = line.split_once('=').map(|(key, _)| key.trim());
+        let is_bare = |key: &&str| key.chars().all(|c| c.is_alphanumeric() || "_-.".contains(c));
+        // What a word processor or a web page puts in for a space or a quote looks right to people.
+        let lookalike =
+            line.chars().find(|&c| !c.is_ascii() && (c.is_whitespace() || "‘’“”".contains(c)));
+        let hint = lookalike.map(|c| format!(" (U+{:04X} is no plain space or quote)", c as u32));
         SettingsError {
             origin: format!("{}:{}", self.origin(), index + 1),
-            key: assignment.map(|(key, _)| key.trim().into()),
-            problem: format!("not valid TOML: {}", error.message()),
+            key: key.filter(is_bare).map(String::from),
+            problem: format!("not valid TOML: {}{}", error.message(), hint.unwrap_or_default()),
         }
     }
 

@@ -46,7 +46,10 @@ impl<'a> Reader<'a> {
     where
         T: PartialOrd + Display + TryFrom<i64>,
     {
-        let wanted = format!("a whole number from {} to {}", allowed.start(), allowed.end());
+        let given = self.given.get(key).and_then(|entry| entry.value.as_str());
+        let is_quoted = given.is_some_and(|text| text.parse::<i64>().is_ok());
+        let kind = if is_quoted { "a whole number without quotes," } else { "a whole number" };
+        let wanted = format!("{kind} from {} to {}", allowed.start(), allowed.end());
         self.take(key, &wanted, |entry| {
             T::try_from(entry.value.as_integer()?).ok().filter(|number| allowed.contains(number))
         })
