@@ -16,7 +16,10 @@ static ALLOCATOR: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
 
 #[test]
 fn steady_ticks_allocate_nothing_on_any_thread() {
-    for settings in ["", "sweep_from_sessions = 1\nevent_loops = 2\nlate_input = 'rewind'"] {
+    let dir = tempfile::tempdir().unwrap();
+    let recording = format!("data_dir = '{}'", dir.path().display());
+    for settings in [&recording, "sweep_from_sessions = 1\nevent_loops = 2\nlate_input = 'rewind'"]
+    {
         let host = support::start(Host::new(world_phases::walk()), settings);
         let mut peers: Vec<_> = (0..8).map(|_| Peer::join(host.game_addr(), "Ada")).collect();
         let sticks = [fx!(1), fx!(-1)].map(|x| Stick(Vec2::new(x, x)).to_bytes());

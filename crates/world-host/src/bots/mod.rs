@@ -9,6 +9,7 @@ use std::{
 use nr_runtime::ProxyHeader;
 use tracing::warn;
 use world_client::{Bot, Options, Swarm, SwarmConfig};
+use world_protocol::CloseReason::{Draining, MatchEnded};
 
 use crate::{Control, Error, Settings};
 
@@ -54,7 +55,9 @@ impl Bots {
             for (index, (client, _)) in swarm.members().enumerate() {
                 if let Some(ending) = client.ending().filter(|_| !is_reported[index]) {
                     is_reported[index] = true;
-                    warn!("Bot {} has stopped playing: {ending}", index + 1);
+                    if !matches!(ending.reason(), Some(Draining | MatchEnded)) {
+                        warn!("Bot {} has stopped playing: {ending}", index + 1);
+                    }
                 }
             }
             swarm.run_for(TURN)?;

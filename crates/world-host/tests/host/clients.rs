@@ -1,5 +1,7 @@
 //! Clients good and bad, over both transports.
 
+use std::process::Command;
+
 use world_core::{Data, Vec2, fx};
 use world_host::{Host, Running};
 use world_phases::walk::Stick;
@@ -7,7 +9,7 @@ use world_protocol::{
     Acks, ClientMessage, CloseReason, Hello, HostMessage, Input, Mirror, NAME_CHARS_MAX, Role,
 };
 
-use crate::support::{self, Peer, Process, Transport, wait_until};
+use crate::support::{self, Peer, Process, Transport, binary, wait_until};
 
 pub fn walk(settings: &str) -> Running {
     support::start(Host::new(world_phases::walk()), settings)
@@ -142,4 +144,14 @@ fn limits_and_timeouts_reach_the_runtime_and_the_engine() {
     let host = walk("idle_timeout_ms = 100");
     let silent = Peer::greet(host.game_addr(), Hello::new(Role::Player, "silent"));
     assert_eq!(silent.farewell().0, CloseReason::IdleTimeout);
+}
+
+#[test]
+fn the_host_raises_its_limit_on_open_files() {
+    let script =
+        "ulimit -S -n 32 && exec \"$0\" --game walk --listen 127.0.0.1:0 --admin 127.0.0.1:0";
+    let host = Process::spawn(Command::new("sh").args(["-c", script]).arg(binary().get_program()));
+    let hello = Hello::new(Role::Player, "Ada");
+    let crowd: Vec<_> = (0..64).map(|_| Peer::greet(host.game_addr, hello)).collect();
+    wait_until("all are in", || host.count("players") == crowd.len() as u64);
 }

@@ -8,6 +8,7 @@ mod clients;
 mod command_line;
 mod games;
 mod http;
+mod layers;
 mod settings;
 mod stopping;
 mod time;

@@ -1,0 +1,74 @@
+//! Dependencies between the crates point one way, as their manifests show.
+
+use std::{fs, path::Path};
+
+/// Each layer with all the crates that it may use. Games, bots and tools are built on these.
+const LAYERS: &[(&str, &[&str])] = &[
+    ("to-world", &[]),
+    ("nr-runtime", &[]),
+    ("world-schedule", &[]),
+    ("world-derive", &[]),
+    ("world-core", &["world-derive"]),
+    ("world-phases", &["world-core"]),
+    ("world-combat", &["world-core"]),
+    ("world-testkit", &["world-core"]),
+    ("world-protocol", &["world-core"]),
+    ("world-journal", &["world-core"]),
+    ("world-replication", &["world-core", "world-protocol"]),
+    ("world-client", &["world-core", "world-protocol"]),
+    (
+        "world-engine",
+        &["world-core", "world-journal", "world-protocol", "world-replication", "world-schedule"],
+    ),
+    (
+        "world-host",
+        &[
+            "nr-runtime",
+            "to-world",
+            "world-client",
+            "world-core",
+            "world-engine",
+            "world-journal",
+            "world-protocol",
+            "world-replication",
+            "world-schedule",
+            "world-web",
+        ],
+    ),
+];
+
+const SOCKETS: &[&str] = &["mio", "socket2", "tungstenite", "rustls", "httparse"];
+const ASYNC_RUNTIMES: &[&str] = &["tokio", "async-std", "smol"];
+
+fn crates() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
+}
+
+/// What a user of the library `name` builds with it, when no feature is on.
+fn dependencies(name: &str) -> Vec<String> {
+    let manifest = fs::read_to_string(crates().join(name).join("Cargo.toml")).unwrap();
+    let manifest: toml::Table = manifest.parse().unwrap();
+    let listed = manifest.get("dependencies").and_then(toml::Value::as_table).into_iter().flatten();
+    listed.filter(|(_, how)| how.get("optional").is_none()).map(|(name, _)| name.clone()).collect()
+}
+
+#[test]
+fn each_layer_uses_only_those_below_it() {
+    for (layer, allowed) in LAYERS {
+        for used in dependencies(layer).iter().filter(|name| crates().join(name).is_dir()) {
+            assert!(allowed.contains(&used.as_str()), "{layer} must not depend on {used}");
+        }
+    }
+}
+
+#[test]
+fn only_the_runtime_and_the_client_know_sockets_and_none_is_async() {
+    for (layer, _) in LAYERS {
+        let has_sockets = ["nr-runtime", "world-client"].contains(layer);
+        for used in dependencies(layer) {
+            let is = |kind: &[&str]| kind.contains(&used.as_str());
+            assert!(has_sockets || !is(SOCKETS), "{layer} must not know sockets, as {used} does");
+            assert!(!is(ASYNC_RUNTIMES), "{layer} must not depend on {used}");
+        }
+    }
+}
