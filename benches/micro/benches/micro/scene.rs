@@ -1,0 +1,170 @@
+//! Worlds in full swing, with players who steer at random.
+
+use world_combat::{Controls, Fire, combat};
+use world_core::{
+    Input, MessageInfo, Named, Setup, TickInput, TickOutput, Workers, World, prelude::*,
+};
+use world_phases::{
+    arena::{Steer, Turn, arena},
+    walk::{Stick, walk},
+};
+use world_protocol::Receipt;
+use world_replication::{Due, Replicator};
+
+use crate::PLAYER_COUNTS;
+
+const TICK_RATE_HZ: u32 = 60;
+const BUDGET_BYTES_PER_SECOND: u32 = 32_000;
+/// Each player changes their mind twice a second.
+const STEER_TICKS: u32 = 30;
+const VIEW_RADIUS: f64 = 31.0;
+const OTHERS_IN_VIEW: f64 = 50.0;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Profile {
+    /// Walkers who each see about 50 others.
+    Crowd,
+    /// Walkers who all see each other, and far more than their byte budget carries.
+    OneSpot,
+    /// Snakes, on a field that grows with their number.
+    Arena,
+    /// Fighters who fire twice a second, on the built-in map.
+    Combat,
+}
+
+impl Profile {
+    pub const ALL: [Self; 4] = [Self::Crowd, Self::OneSpot, Self::Arena, Self::Combat];
+
+    pub fn name(self) -> &'static str {
+        ["crowd", "one_spot", "arena", "combat"][self as usize]
+    }
+
+    /// Where everyone sees everyone, memory goes with the square of the players.
+    pub fn player_counts(self) -> &'static [u32] {
+        match self {
+            Self::Crowd | Self::Arena => &PLAYER_COUNTS,
+            Self::OneSpot | Self::Combat => &PLAYER_COUNTS[..2],
+        }
+    }
+
+    pub fn world(self, players: u32) -> World {
+        let (setup, whole) = (Setup::default(), |units: f64| Fx::from_int(units as i32));
+        let (game, setup) = match self {
+            Self::Crowd => (walk(), setup.with("walk", "field_size", whole(crowd_field(players)))),
+            Self::OneSpot => (walk(), setup.with("walk", "field_size", fx!(10))),
+            Self::Arena => {
+                let radius = whole(10.0 * f64::from(players).sqrt());
+                let setup = setup.with("round", "start_radius", radius);
+                let setup = setup.with("round", "end_radius", radius);
+                (arena(), setup.with("resources", "refill_per_tick", players as i32 / 3))
+            }
+            Self::Combat => (combat(), setup),
+        };
+        game.build(&setup).expect("a built-in game builds")
+    }
+
+    fn snapshot_ticks(self) -> u32 {
+        if self == Self::Arena { 2 } else { 3 }
+    }
+}
+
+/// The side of a field on which each sees 50 others, allowing for views that the walls cut short.
+fn crowd_field(players: u32) -> f64 {
+    let in_view = |side: f64| {
+        let r = VIEW_RADIUS / side;
+        f64::from(players - 1) * r * r * (std::f64::consts::PI - 8.0 / 3.0 * r + r * r / 2.0)
+    };
+    (40..).map(f64::from).find(|&side| in_view(side) <= OTHERS_IN_VIEW).expect("it falls to zero")
+}
+
+pub struct Scene {
+    pub world: World,
+    pub workers: Workers,
+    pub replicator: Replicator,
+    profile: Profile,
+    players: u32,
+    random: Random,
+    input: TickInput,
+    output: TickOutput,
+    due: Vec<Due>,
+}
+
+pub fn player(index: u32) -> PlayerId {
+    PlayerId { index, generation: 1 }
+}
+
+impl Scene {
+    /// Plays long enough for snakes to have bodies and for everyone to know their surroundings.
+    pub fn new(profile: Profile, players: u32, workers: Workers) -> Self {
+        let world = profile.world(players);
+        let (replicator, random) = (Replicator::new(&world), Random::new(1));
+        let (input, output, due) = Default::default();
+        let mut scene =
+            Self { world, workers, replicator, profile, players, random, input, output, due };
+        for index in 0..players {
+            let (player, name) = (player(index), &format!("bot {index}"));
+            scene.input.push(Input::Join { player, name, identity: "", credential: [0; 32] });
+            scene.replicator.open(index as usize, Some(player));
+        }
+        for tick in 0..5 * TICK_RATE_HZ {
+            scene.step();
+            if tick >= 4 * TICK_RATE_HZ {
+                scene.replicate(|_, _| {});
+            }
+            scene.steer();
+        }
+        scene
+    }
+
+    /// Prepares the next tick's input.
+    pub fn steer(&mut self) {
+        self.input.clear();
+        let tick = self.world.tick();
+        for player in self.taking_turns(STEER_TICKS).map(player) {
+            let aim = self.random.angle();
+            let held = match self.profile {
+                Profile::Crowd | Profile::OneSpot => Stick(aim.direction()).to_bytes(),
+                Profile::Arena => {
+                    let turn = [Turn::Left, Turn::Straight, Turn::Right][usize::from(aim.0 % 3)];
+                    Steer { turn, boost: self.random.below(10) == 0 }.to_bytes()
+                }
+                Profile::Combat => {
+                    let kind = MessageInfo::kind_of(&self.world.schema().commands, Fire::NAME);
+                    let (kind, lag_ticks) = (kind.expect("combat has it"), fx!(6));
+                    let bytes = &Fire { aim, ..Fire::default() }.to_bytes();
+                    self.input.push(Input::Command {
+                        player,
+                        sequence: tick,
+                        kind,
+                        lag_ticks,
+                        bytes,
+                    });
+                    Controls { walk: aim.direction(), aim }.to_bytes()
+                }
+            };
+            self.input.push(Input::Held(player, &held));
+        }
+    }
+
+    pub fn step(&mut self) {
+        self.world.step(&self.input, &self.workers, &mut self.output).expect("no rule fails");
+    }
+
+    /// Serves the players whose turn it is.
+    pub fn replicate(&mut self, deliver: impl FnMut(usize, &[u8])) {
+        let interval = self.profile.snapshot_ticks();
+        let budget_bytes = (BUDGET_BYTES_PER_SECOND * interval / TICK_RATE_HZ) as usize;
+        let viewers = self.taking_turns(interval).map(|index| index as usize);
+        self.due.clear();
+        self.due.extend(viewers.map(|viewer| Due {
+            viewer,
+            receipt: Receipt::default(),
+            budget_bytes,
+        }));
+        self.replicator.replicate(&mut self.world, &self.workers, &self.due, deliver);
+    }
+
+    fn taking_turns(&self, interval_ticks: u32) -> impl Iterator<Item = u32> + use<> {
+        (self.world.tick() as u32 % interval_ticks..self.players).step_by(interval_ticks as usize)
+    }
+}
