@@ -23,6 +23,10 @@ pub trait Bot: Send {
 
     /// Hears of an event, a lost connection and the like.
     fn notice(&mut self, _client: &Client, _notice: &Notice) {}
+
+    /// Looks at each snapshot as a [`Swarm`](crate::Swarm) applies it. [`act`](Self::act) can miss
+    /// one, since two may arrive between inputs.
+    fn observe(&mut self, _client: &Client) {}
 }
 
 impl<F: FnMut(&mut Client, &mut Random) -> Result<(), Error> + Send> Bot for F {
@@ -38,6 +42,10 @@ impl Bot for Box<dyn Bot> {
 
     fn notice(&mut self, client: &Client, notice: &Notice) {
         (**self).notice(client, notice);
+    }
+
+    fn observe(&mut self, client: &Client) {
+        (**self).observe(client);
     }
 }
 

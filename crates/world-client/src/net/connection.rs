@@ -43,7 +43,9 @@ impl Connection {
         let mut timeout = Duration::ZERO;
         loop {
             network.wait(events, timeout)?;
-            events.iter().for_each(|event| driver.handle_event(network, event, origin.elapsed()));
+            events
+                .iter()
+                .for_each(|event| driver.handle_event(network, event, origin.elapsed(), |_| {}));
             let now = origin.elapsed();
             driver.client.handle_time(now);
             driver.transmit(network, now);

@@ -56,7 +56,13 @@ impl Driver {
     }
 
     /// Reads what has arrived, and sends what that calls for.
-    pub fn handle_event(&mut self, network: &mut Network, event: &Event, now: Duration) {
+    pub fn handle_event(
+        &mut self,
+        network: &mut Network,
+        event: &Event,
+        now: Duration,
+        mut on_snapshot: impl FnMut(&Client),
+    ) {
         let Some(wire) = &mut self.wire else { return };
         if let Some(Err(cause)) = wire.socket().map(|socket| socket.wake(event)) {
             self.connect(network, self.address + 1, cause, now);
@@ -66,7 +72,11 @@ impl Driver {
         let is_websocket = network.endpoint.is_websocket();
         let received = wire.receive(&mut network.scratch, |message| {
             self.client.count_framing(header_bytes(message.len(), is_websocket), 0);
+            let snapshots = self.client.stats().snapshots;
             self.client.handle_message(now, message);
+            if self.client.stats().snapshots != snapshots {
+                on_snapshot(&self.client);
+            }
         });
         if let Err(cause) = received {
             self.client.handle_disconnect(now, &cause.to_string());

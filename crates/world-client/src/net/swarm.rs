@@ -102,7 +102,8 @@ impl<B: Bot> Swarm<B> {
             for event in &self.events {
                 let (Token(index), now) = (event.token(), self.origin.elapsed());
                 let member = &mut self.members[index];
-                member.driver.handle_event(&mut self.network, event, now + member.skew);
+                let observe = |client: &Client| member.bot.observe(client);
+                member.driver.handle_event(&mut self.network, event, now + member.skew, observe);
                 while let Some(time) = member.driver.client.poll_input_to_ack() {
                     self.input_to_ack_us += time.as_micros() as u64;
                 }
@@ -134,6 +135,11 @@ impl<B: Bot> Swarm<B> {
     /// Every bot with its client, in the order of their numbers.
     pub fn members(&self) -> impl ExactSizeIterator<Item = (&Client, &B)> {
         self.members.iter().map(|member| (&member.driver.client, &member.bot))
+    }
+
+    /// Every bot, in the same order.
+    pub fn bots_mut(&mut self) -> impl ExactSizeIterator<Item = &mut B> {
+        self.members.iter_mut().map(|member| &mut member.bot)
     }
 
     /// How many are in the game at this moment.
