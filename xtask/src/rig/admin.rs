@@ -1,0 +1,60 @@
+use std::{collections::BTreeMap, net::SocketAddr};
+
+use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, de::DeserializeOwned};
+use world_schedule::Reading;
+
+const TIMEOUT_SECONDS: u64 = 10;
+
+/// A host's admin port.
+#[derive(Clone, Copy)]
+pub struct Admin(pub SocketAddr);
+
+/// The part of `/status` that is used here.
+#[derive(Clone, Debug, Default, Deserialize)]
+pub struct Status {
+    pub tick_rate_hz: u32,
+    pub uptime_ms: u64,
+    /// The number of the last tick.
+    pub tick: u64,
+    /// How many ticks have run.
+    pub ticks: u64,
+    pub backlog_ticks: u64,
+    pub timeline_moves: u64,
+    pub players: usize,
+    pub refused_inputs: u64,
+    pub late_inputs: u64,
+    pub queue_full_events: u64,
+    pub closes: BTreeMap<String, u64>,
+}
+
+impl Status {
+    /// How far the last tick lies behind the clock, in ticks. Only changes in this mean anything:
+    /// the count may not have started with the process.
+    pub fn lateness(&self) -> f64 {
+        self.uptime_ms as f64 * f64::from(self.tick_rate_hz) / 1000.0 - self.tick as f64
+    }
+}
+
+impl Admin {
+    /// How the host stands now.
+    pub fn status(self) -> Result<Status> {
+        self.get("/status")
+    }
+
+    /// The histograms of every batch so far.
+    pub fn reading(self) -> Result<Reading> {
+        self.get("/status/ticks")
+    }
+
+    fn get<T: DeserializeOwned>(self, path: &str) -> Result<T> {
+        let url = format!("http://{}{path}", self.0);
+        let fetch = || {
+            let request = minreq::get(&url).with_timeout(TIMEOUT_SECONDS);
+            let response = request.with_follow_redirects(false).send()?;
+            ensure!(response.status_code == 200, "the answer is {}", response.status_code);
+            Ok(serde_json::from_slice(response.as_bytes())?)
+        };
+        fetch().with_context(|| format!("cannot read {url}"))
+    }
+}

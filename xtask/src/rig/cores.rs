@@ -1,0 +1,59 @@
+use std::thread;
+
+use anyhow::{Result, ensure};
+
+/// The cores that are kept for servers.
+pub struct Cores(Vec<usize>);
+
+impl Cores {
+    /// Keeps half of the cores for servers. The caller moves to the others, with every thread and
+    /// process that it starts from now on.
+    pub fn split() -> Result<Self> {
+        let mut servers = system::allowed()?;
+        ensure!(servers.len() >= 2, "separate cores need a machine with two or more");
+        system::confine_to(&servers.split_off(servers.len() / 2))?;
+        Ok(Self(servers))
+    }
+
+    /// The core of a server. They are shared only if there are too few.
+    pub fn for_server(&self, index: usize) -> usize {
+        self.0[index % self.0.len()]
+    }
+}
+
+/// Calls `start` on a thread that is confined to `core`, which a child process inherits.
+pub(super) fn on<T: Send>(core: Option<usize>, start: impl FnOnce() -> T + Send) -> Result<T> {
+    let Some(core) = core else { return Ok(start()) };
+    let confined = || system::confine_to(&[core]).map(|()| start());
+    thread::scope(|scope| scope.spawn(confined).join().expect("starting a process does not panic"))
+}
+
+#[cfg(target_os = "linux")]
+mod system {
+    use anyhow::{Context, Result};
+    use rustix::thread::{CpuSet, sched_getaffinity, sched_setaffinity};
+
+    pub fn allowed() -> Result<Vec<usize>> {
+        let set = sched_getaffinity(None).context("cannot list the cores")?;
+        Ok((0..CpuSet::MAX_CPU).filter(|&core| set.is_set(core)).collect())
+    }
+
+    pub fn confine_to(cores: &[usize]) -> Result<()> {
+        let mut set = CpuSet::new();
+        cores.iter().for_each(|&core| set.set(core));
+        sched_setaffinity(None, &set).with_context(|| format!("cannot move to cores {cores:?}"))
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+mod system {
+    use anyhow::{Result, bail};
+
+    pub fn allowed() -> Result<Vec<usize>> {
+        bail!("pinning to cores needs Linux")
+    }
+
+    pub fn confine_to(_: &[usize]) -> Result<()> {
+        allowed().map(drop)
+    }
+}

@@ -1,0 +1,55 @@
+use std::mem;
+
+use world_core::Entity;
+
+/// How recent one client's news is of the others in its view.
+#[derive(Default)]
+pub(super) struct Freshness {
+    /// Those in view at the last snapshot, in key order.
+    known: Vec<Known>,
+    spare: Vec<Known>,
+    /// Times that a snapshot had no news of someone in view who was moving.
+    pub missed_updates: u64,
+    /// The oldest that anyone's news was when a snapshot came.
+    pub staleness_ticks_max: u64,
+}
+
+#[derive(Clone, Copy)]
+struct Known {
+    entity: Entity,
+    current_at: u64,
+    always_moves: bool,
+}
+
+impl Freshness {
+    /// Takes a snapshot: everyone in view, in key order, each with whether the client's picture of
+    /// them is current. `always_moves` is asked once, as they come into view.
+    pub fn observe(
+        &mut self,
+        tick: u64,
+        in_view: impl Iterator<Item = (Entity, bool)>,
+        always_moves: impl Fn(Entity) -> bool,
+    ) {
+        mem::swap(&mut self.known, &mut self.spare);
+        let mut before = self.spare.drain(..).peekable();
+        for (entity, is_current) in in_view {
+            while before.next_if(|known| known.entity < entity).is_some() {}
+            let mut known = before.next_if(|known| known.entity == entity).unwrap_or_else(|| {
+                Known { entity, current_at: tick, always_moves: always_moves(entity) }
+            });
+            let age = tick.saturating_sub(known.current_at);
+            self.staleness_ticks_max = self.staleness_ticks_max.max(age);
+            if is_current || !known.always_moves || age == 0 {
+                known.current_at = tick;
+            } else {
+                self.missed_updates += 1;
+            }
+            self.known.push(known);
+        }
+    }
+
+    /// Counts from zero again, remembering who is in view.
+    pub fn reset(&mut self) {
+        (self.missed_updates, self.staleness_ticks_max) = (0, 0);
+    }
+}

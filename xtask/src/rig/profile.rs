@@ -1,0 +1,83 @@
+use std::{f64::consts::PI, time::Duration};
+
+use clap::ValueEnum;
+use serde::Serialize;
+
+use super::Settings;
+
+/// The others that each player of a crowd should see.
+const CROWD_VISIBLE: f64 = 50.0;
+const VIEW_RADIUS: u32 = 30;
+/// The largest field whose diagonal is within the view radius.
+const SPOT_FIELD: u32 = 21;
+
+/// A game, its settings and the way in which its players behave.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Profile {
+    /// Snakes that steer at random, for one whole round; 100 players
+    Arena,
+    /// Walkers who each see about 50 others; 1,000 players
+    Crowd,
+    /// Walkers who all see each other; 1,000 players
+    Spot,
+    /// Whatever game the host serves, played at random from its schema; 100 players
+    Any,
+}
+
+impl Profile {
+    /// How many play unless told otherwise.
+    pub fn players(self) -> usize {
+        if self.is_walk() { 1000 } else { 100 }
+    }
+
+    /// Whether its players walk in circles, and so are always on the move.
+    pub fn is_walk(self) -> bool {
+        matches!(self, Self::Crowd | Self::Spot)
+    }
+
+    /// What a host needs for this many players.
+    pub fn settings(self, players: usize) -> Settings {
+        let game = |name| Settings::default().with("game", name);
+        let settings = match self {
+            Self::Arena => game("arena").with("snapshot_rate_hz", 30),
+            Self::Crowd => game("walk").with("rules.walk.field_size", crowd_field(players)),
+            Self::Spot => game("walk").with("rules.walk.field_size", SPOT_FIELD),
+            Self::Any => Settings::default(),
+        };
+        // Beyond a few thousand, the host's limits are in the way.
+        match players {
+            ..=4000 => settings,
+            _ => settings.with("max_players", players).with("max_connections", players * 2),
+        }
+    }
+
+    pub(super) fn joins_per_second(self, players: usize) -> u32 {
+        match self {
+            Self::Arena => 20,
+            // Two seconds of connecting leave one for the last handshake.
+            Self::Crowd | Self::Spot | Self::Any => players.div_ceil(2) as u32,
+        }
+    }
+
+    /// How long after the last join it takes until all move, and each has been sent the others.
+    pub fn settling_time(self) -> Duration {
+        Duration::from_secs(match self {
+            Self::Arena | Self::Any => 0,
+            Self::Crowd => 1,
+            Self::Spot => 3,
+        })
+    }
+}
+
+/// The side of the smallest field on which each of `players` sees at most 50 others on average.
+pub fn crowd_field(players: usize) -> u32 {
+    let others = players.saturating_sub(1) as f64;
+    let visible = |side: u32| {
+        // The chance that two points of a unit square are within `r`. The terms after the first
+        // are what the walls take from a circle.
+        let r = f64::from(VIEW_RADIUS) / f64::from(side);
+        others * (PI * r.powi(2) - 8.0 / 3.0 * r.powi(3) + r.powi(4) / 2.0)
+    };
+    (VIEW_RADIUS..).find(|&side| visible(side) <= CROWD_VISIBLE).expect("the chance falls to 0")
+}

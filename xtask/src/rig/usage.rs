@@ -1,0 +1,46 @@
+use std::{fs, time::Instant};
+
+/// What a process has used, as Linux reports it.
+#[derive(Clone, Copy, Debug)]
+pub struct Usage {
+    at: Instant,
+    /// User and system time, of all its threads.
+    cpu_seconds: f64,
+    pub rss_mib: f64,
+    pub peak_rss_mib: f64,
+}
+
+impl Usage {
+    /// `None` on a system without `/proc`, or once the process has ended.
+    pub(super) fn of(process: u32) -> Option<Self> {
+        let read = |file| fs::read_to_string(format!("/proc/{process}/{file}")).ok();
+        let (stat, status) = (read("stat")?, read("status")?);
+        Some(Self {
+            at: Instant::now(),
+            cpu_seconds: cpu_ticks(&stat)? / rustix::param::clock_ticks_per_second() as f64,
+            rss_mib: mebibytes(&status, "VmRSS:")?,
+            peak_rss_mib: mebibytes(&status, "VmHWM:")?,
+        })
+    }
+
+    /// The share of one core that it used between `earlier` and this reading.
+    pub fn cpu_percent_since(&self, earlier: &Self) -> f64 {
+        100.0 * (self.cpu_seconds - earlier.cpu_seconds) / (self.at - earlier.at).as_secs_f64()
+    }
+}
+
+/// How many files and sockets a process has open.
+pub(super) fn descriptors(process: u32) -> Option<usize> {
+    fs::read_dir(format!("/proc/{process}/fd")).ok().map(Iterator::count)
+}
+
+pub(super) fn cpu_ticks(stat: &str) -> Option<f64> {
+    // The second field is the program's name, which may hold spaces and brackets.
+    let from_third = stat.rsplit_once(')')?.1.split_whitespace();
+    from_third.skip(11).take(2).map(|ticks| ticks.parse::<f64>().ok()).sum()
+}
+
+pub(super) fn mebibytes(status: &str, key: &str) -> Option<f64> {
+    let value = status.lines().find_map(|line| line.strip_prefix(key))?;
+    Some(value.split_whitespace().next()?.parse::<f64>().ok()? / 1024.0)
+}
