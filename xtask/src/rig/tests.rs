@@ -1,1 +1,119 @@
+use std::{process::Command, time::Duration};
 
+use rustix::process::{Pid, test_kill_process};
+use world_core::{Entity, Fx, Random, fx};
+use world_phases::walk::{self, Rules};
+
+use super::{
+    Faults, Process, Profile, Settings, bots::circling, crowd_field, freshness::Freshness, median,
+    output, usage,
+};
+
+const LIMIT: Duration = Duration::from_secs(60);
+
+/// The mean number of others in view once `players` have walked their circles for 20 s, with
+/// everyone between the two view radii counted as half.
+fn simulated_visible(players: usize) -> f64 {
+    let rules = Rules { speed: fx!(5), field_size: Fx::from_int(crowd_field(players) as i32) };
+    let mut random = Random::new(1);
+    let walk = |number| {
+        (0..200).fold(random.in_rect(rules.field()), |position, tick| {
+            walk::step(&rules, 10, position, circling(number, Duration::from_millis(tick * 100)))
+        })
+    };
+    let places: Vec<_> = (0..players).map(walk).collect();
+    let near = |here| places.iter().filter(|there| there.within(here, fx!(31))).count() - 1;
+    places.iter().copied().map(near).sum::<usize>() as f64 / players as f64
+}
+
+#[test]
+fn a_crowd_sees_about_fifty_at_any_size() {
+    assert_eq!(crowd_field(250), 105, "the peers' README names this field");
+    for players in [100, 250, 1000, 2000] {
+        let visible = simulated_visible(players);
+        assert!((47.0..60.0).contains(&visible), "{players} players each see {visible}");
+    }
+}
+
+#[test]
+fn a_crowd_too_small_for_fifty_gets_the_smallest_field() {
+    assert_eq!([1, 2, 51].map(crowd_field), [30; 3]);
+}
+
+#[test]
+fn settings_print_as_toml_with_changes_on_top() {
+    let changes = [("snapshot_rate_hz", "10"), ("late_input", "rewind")];
+    let changes = changes.map(|(key, value)| (key.into(), value.into()));
+    let settings = Profile::Arena.settings(100).with_all(&changes);
+    let toml = "game = \"arena\"\nlate_input = \"rewind\"\nsnapshot_rate_hz = 10\n";
+    assert_eq!(settings.to_toml(), toml);
+    assert_eq!(Settings::default().with("ticks", "10_800").number("ticks"), Some(10_800));
+}
+
+/// Gives the missed updates and the worst staleness. In each snapshot, three ticks after the last,
+/// a capital letter is someone with news and a small one someone without. `z` is a stranger.
+fn freshness(snapshots: &[&str]) -> (u64, u64) {
+    let key = |letter: char| Entity { index: letter.to_ascii_lowercase().into(), generation: 0 };
+    let mut freshness = Freshness::default();
+    for (snapshot, tick) in snapshots.iter().zip((3..).step_by(3)) {
+        let in_view = snapshot.chars().map(|letter| (key(letter), letter.is_uppercase()));
+        freshness.observe(tick, in_view, |entity| entity != key('z'));
+    }
+    (freshness.missed_updates, freshness.staleness_ticks_max)
+}
+
+#[test]
+fn freshness_counts_only_those_who_should_have_had_news() {
+    assert_eq!(freshness(&["ab", "AB", "AB"]), (0, 3));
+    assert_eq!(freshness(&["ab", "Ab", "Ab", "AB"]), (2, 9));
+    assert_eq!(freshness(&["ab", "Ab", "Ab"]), (2, 6), "one who never gets news");
+    assert_eq!(freshness(&["abc", "AC", "AC", "AbC", "ABC"]), (0, 3), "one who comes back");
+    assert_eq!(freshness(&["az", "Az", "Az"]), (0, 3), "a stranger may stand still");
+}
+
+#[test]
+fn usage_is_read_whatever_the_program_is_called() {
+    let stat = "7 (a) b (c) S 1 7 7 0 -1 4194304 90 0 0 0 120 34 5 6 20 0 4 0 100";
+    assert_eq!(usage::cpu_ticks(stat), Some(154.0));
+    assert_eq!(usage::mebibytes("VmHWM:\t 4096 kB\nVmRSS:\t 2560 kB\n", "VmRSS:"), Some(2.5));
+}
+
+#[test]
+fn the_median_of_an_even_number_is_between_the_middle_two() {
+    assert_eq!([median([]), median([9.0, 1.0, 2.0])], [None, Some(2.0)]);
+    assert_eq!(median([9.0, 1.0, 2.0, 3.0]), Some(2.5));
+}
+
+#[test]
+fn tables_align() {
+    let rows = [vec!["a", "1"], vec![], vec!["long", "100"]];
+    let rows = rows.map(|row| row.into_iter().map(String::from).collect());
+    assert_eq!(output::table(&rows), "a        1\n\nlong   100\n");
+}
+
+fn shell(script: &str) -> Process {
+    Process::spawn("the script", Command::new("sh").args(["-c", script]), None).unwrap()
+}
+
+#[test]
+fn a_dropped_child_is_gone() {
+    let child = shell("echo noise; echo id $$; read never");
+    let id = Pid::from_raw(child.line_after("id ", LIMIT).unwrap().parse().unwrap()).unwrap();
+    assert!(test_kill_process(id).is_ok());
+    drop(child);
+    assert!(test_kill_process(id).is_err());
+}
+
+#[test]
+fn a_child_that_fails_is_quoted() {
+    let child = shell("echo 'no such key' >&2; exit 2");
+    let error = child.line_after("listening", LIMIT).unwrap_err();
+    assert_eq!(error.to_string(), "the script ended early\n    no such key");
+    assert!(child.finish(LIMIT).unwrap_err().to_string().contains("exit status: 2"));
+}
+
+#[test]
+fn faults_refuse_any_address_but_loopback() {
+    // With no clients, nothing would connect even if the check were gone.
+    assert!(Faults::start(([0, 0, 0, 0], 0).into(), 0).is_err());
+}
