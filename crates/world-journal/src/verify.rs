@@ -15,6 +15,8 @@ pub struct Verified {
     pub last: Option<(u64, u64)>,
     /// The ticks that could not be run.
     pub unverified: Vec<Unverified>,
+    /// How much follows the last whole record.
+    pub torn_bytes: u64,
     /// Each recorded failure, and whether it happened again.
     pub failures: Vec<(TickError, bool)>,
 }
@@ -39,10 +41,11 @@ impl Recording {
         workers: Workers,
         mut progress: impl FnMut(u64, u64),
     ) -> Result<Verified, Error> {
-        let last_tick = *self.ticks()?.end();
+        let mut newest = self.read_from(u64::MAX);
+        let (last_tick, tail) = (newest.skip_to_end()?, newest.into_tail()?);
         let mut playback = Playback::new(self.read_from(from_tick), game, workers)?;
-        let (first_tick, mut verified) = (playback.tick(), Verified::default());
-        let mut before = first_tick;
+        let mut verified = Verified { torn_bytes: tail.torn_bytes, ..Verified::default() };
+        let (first_tick, mut before) = (playback.tick(), playback.tick());
         while let Some(played) = playback.advance()? {
             let tick = playback.tick();
             match played {

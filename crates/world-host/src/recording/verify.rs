@@ -50,7 +50,7 @@ pub(crate) fn run(
 }
 
 fn report(verified: Verified, seconds: f64) -> Result<(), Error> {
-    let Verified { ticks, open_ticks, last, unverified, failures } = verified;
+    let Verified { ticks, open_ticks, last, unverified, torn_bytes, failures } = verified;
     for Unverified { ticks, reason } in &unverified {
         print(&format!("not verified: ticks {} to {}: {reason}\n", ticks.start(), ticks.end()))?;
     }
@@ -62,6 +62,9 @@ fn report(verified: Verified, seconds: f64) -> Result<(), Error> {
     }
     if open_ticks > 0 {
         print(&format!("ran {open_ticks} ticks that were still open, and have no checksums\n"))?;
+    }
+    if torn_bytes > 0 {
+        print(&format!("passed over {torn_bytes} bytes after the last whole record\n"))?;
     }
     match last {
         Some((tick, checksum)) => print(&format!(
