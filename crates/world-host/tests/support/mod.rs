@@ -15,7 +15,7 @@ use std::{
 };
 
 pub use peer::{Peer, Transport};
-pub use process::{Exit, Process, binary, run, serve_if_child};
+pub use process::{Exit, FREE_PORTS, Process, binary, own_binary, run, serve_if_child};
 use world_host::{Host, Running, Settings};
 
 /// How long anything may take before its test fails. It is there to end a hang, not to time.

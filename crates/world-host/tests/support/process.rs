@@ -13,7 +13,7 @@ use world_host::Host;
 
 use super::{get, wait_until};
 
-const FREE_PORTS: [&str; 4] = ["--listen", "127.0.0.1:0", "--admin", "127.0.0.1:0"];
+pub const FREE_PORTS: [&str; 4] = ["--listen", "127.0.0.1:0", "--admin", "127.0.0.1:0"];
 const CHILD_ARGUMENTS: &str = "WORLD_HOST_TEST_ARGUMENTS";
 
 /// A host process that is ready. Dropping it kills it.
@@ -39,6 +39,14 @@ pub fn binary() -> Command {
     Command::new(env!("CARGO_BIN_EXE_world-host"))
 }
 
+/// A game's own binary: the test called `test`, which begins with [`serve_if_child`].
+pub fn own_binary(test: &str, arguments: &[&str]) -> Command {
+    let mut command = Command::new(env::current_exe().unwrap());
+    command.args(["--exact", test, "--nocapture"]);
+    command.env(CHILD_ARGUMENTS, [&["own-game"], arguments].concat().join("\n"));
+    command
+}
+
 /// Runs a command that ends by itself.
 pub fn run(command: &mut Command) -> Exit {
     let output = command.output().unwrap();
@@ -62,14 +70,21 @@ impl Process {
     /// Starts a game's own binary on free ports, by running the calling test again in a new
     /// process. That test must begin with [`serve_if_child`].
     pub fn start_own(arguments: &[&str]) -> Self {
-        let arguments = [&["own-game"], &FREE_PORTS[..], arguments].concat().join("\n");
-        let mut this_test = Command::new(env::current_exe().unwrap());
-        this_test.args(["--exact", thread::current().name().unwrap(), "--nocapture"]);
-        Self::spawn(this_test.env(CHILD_ARGUMENTS, arguments))
+        let arguments = [&FREE_PORTS[..], arguments].concat();
+        Self::spawn(&mut own_binary(thread::current().name().unwrap(), &arguments))
     }
 
     /// Starts `command`, and waits for it to print its addresses.
     pub fn spawn(command: &mut Command) -> Self {
+        Self::launch(command, true)
+    }
+
+    /// The same for `replay`, whose one port is both addresses.
+    pub fn spawn_without_admin(command: &mut Command) -> Self {
+        Self::launch(command, false)
+    }
+
+    fn launch(command: &mut Command, has_admin: bool) -> Self {
         let stderr = NamedTempFile::new().unwrap();
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(stderr.reopen().unwrap());
         let mut child = command.spawn().unwrap();
@@ -80,7 +95,8 @@ impl Process {
             let line = line.unwrap_or_else(|| panic!("the host did not start:\n{}", logs()));
             line.split_once("://").unwrap().1.parse().unwrap()
         };
-        let (game_addr, admin_addr) = (address("listening on http"), address("admin on http"));
+        let game_addr = address("listening on http");
+        let admin_addr = if has_admin { address("admin on http") } else { game_addr };
         Self { game_addr, admin_addr, child, stdout, stderr }
     }
 

@@ -1,0 +1,13 @@
+//! Recording, recovery and the tools, through real processes and real directories.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod bad_input;
+mod directory;
+mod frozen;
+mod kills;
+mod outside;
+mod replay;
+mod restarts;
+mod updates;
