@@ -31,7 +31,7 @@ pub struct Viewer {
     has_chosen: bool,
     /// The tick that a seek is on its way to.
     seeking: Option<u64>,
-    /// Ticks that are due, in 65,536ths.
+    /// How much of the next tick is due, in 65,536ths.
     due: u128,
     shown_tick: u64,
     frames_until_status: u32,
@@ -86,7 +86,10 @@ impl Viewer {
         match self.seeking {
             Some(tick) => self.seek(film, tick, has_time)?,
             None if self.paused => {}
-            None => self.play(film, elapsed, has_time, send)?,
+            None => {
+                let until = self.tick_due_after(elapsed).min(film.end());
+                self.play(until, has_time, send)?;
+            }
         }
         if self.seeking.is_none() {
             self.show(film, send)?;
@@ -119,17 +122,19 @@ impl Viewer {
     }
 
     /// A recording that is too heavy for its speed plays slower: nothing is owed afterwards.
+    fn tick_due_after(&mut self, elapsed: Duration) -> u64 {
+        let rate = u128::from(self.playback.header().tick_rate_hz) * self.speed.raw() as u128;
+        let due = self.due + rate * elapsed.as_nanos() / 1_000_000_000;
+        self.due = due & 0xffff;
+        self.playback.tick() + (due >> 16) as u64
+    }
+
     fn play(
         &mut self,
-        film: &Film,
-        elapsed: Duration,
+        until: u64,
         has_time: impl Fn() -> bool,
         send: &mut impl FnMut(&[u8]),
     ) -> Result<(), Error> {
-        let rate = u128::from(self.playback.header().tick_rate_hz) * self.speed.raw() as u128;
-        self.due += rate * elapsed.as_nanos() / 1_000_000_000;
-        let until = film.end().min(self.playback.tick() + (self.due >> 16) as u64);
-        self.due &= 0xffff;
         while self.playback.tick() < until {
             match self.playback.advance()? {
                 Some(Played::Tick { .. }) => self.send_events(send),
