@@ -6,6 +6,8 @@ mod loadtest;
 mod rig;
 mod soak;
 
+use std::process::ExitCode;
+
 use clap::Parser;
 
 /// The project's automation.
@@ -20,8 +22,14 @@ enum Task {
     Compare(compare::Arguments),
 }
 
-fn main() -> anyhow::Result<()> {
-    match Task::parse() {
+fn main() -> ExitCode {
+    // Errors here are verdicts and bad flags, which a backtrace would only bury.
+    let outcome = run(Task::parse()).inspect_err(|error| eprintln!("error: {error:#}"));
+    outcome.map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+}
+
+fn run(task: Task) -> anyhow::Result<()> {
+    match task {
         Task::Loadtest(arguments) => loadtest::run(&arguments),
         Task::Soak(arguments) => soak::run(&arguments),
         Task::Compare(arguments) => compare::run(&arguments),
