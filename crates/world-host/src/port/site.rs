@@ -5,7 +5,8 @@ use std::collections::HashMap;
 use nr_runtime::{Bytes, Request, Response};
 use world_core::Asset;
 
-/// A page's files, each with its path. `index.html` is served at `/`.
+/// A page's files, each with its path. `index.html` is served at `/`, and may import the client
+/// library from `/client/index.js`.
 ///
 /// ```
 /// const PAGE: world_host::Page = &[
@@ -14,9 +15,6 @@ use world_core::Asset;
 /// ];
 /// ```
 pub type Page = &'static [(&'static str, &'static [u8])];
-
-/// The built-in page and the client library.
-const BUILT_IN: Page = &[];
 
 pub(crate) struct Site {
     /// By path, without the leading slash.
@@ -27,20 +25,26 @@ struct File {
     bytes: Bytes,
     content_type: &'static str,
     cache_control: &'static str,
+    security_policy: Option<&'static str>,
 }
 
 impl Site {
     pub(crate) fn new(page: Page, assets: &[Asset]) -> Self {
-        let pages = BUILT_IN.iter().chain(page).map(|&(path, bytes)| {
-            let (content_type, cache_control) = (content_type(path), "no-cache");
-            let file = File { bytes: Bytes::from_static(bytes), content_type, cache_control };
-            (path.trim_start_matches('/').into(), file)
+        // What a game's own page may load is for that page to say.
+        let built_in = (world_web::FILES, Some(world_web::CONTENT_SECURITY_POLICY));
+        let pages = [built_in, (page, None)].into_iter().flat_map(|(files, security_policy)| {
+            files.iter().map(move |&(path, bytes)| {
+                let (bytes, content_type) = (Bytes::from_static(bytes), content_type(path));
+                let file = File { bytes, content_type, cache_control: "no-cache", security_policy };
+                (path.trim_start_matches('/').into(), file)
+            })
         });
         let assets = assets.iter().map(|asset| {
             let file = File {
                 bytes: Bytes::from_owner(asset.bytes.clone()),
                 content_type: "application/octet-stream",
                 cache_control: "public, max-age=31536000, immutable",
+                security_policy: None,
             };
             (format!("assets/{}", asset.hash), file)
         });
@@ -56,9 +60,13 @@ impl Site {
             return Response::text(404, "No such file.\n");
         };
         // It is all public, and a page from elsewhere needs the library and the assets.
-        Response::new(200, file.content_type, file.bytes.clone())
+        let response = Response::new(200, file.content_type, file.bytes.clone())
             .with_header("Cache-Control", file.cache_control)
-            .with_header("Access-Control-Allow-Origin", "*")
+            .with_header("Access-Control-Allow-Origin", "*");
+        match file.security_policy {
+            Some(policy) => response.with_header("Content-Security-Policy", policy),
+            None => response,
+        }
     }
 }
 

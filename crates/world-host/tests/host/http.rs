@@ -60,6 +60,17 @@ fn the_game_port_serves_the_page_and_no_admin_path() {
 }
 
 #[test]
+fn the_built_in_page_has_a_security_policy_and_an_own_page_keeps_the_library() {
+    let built_in = walk("");
+    let head = get(built_in.game_addr(), "/").head;
+    assert!(head.contains("content-security-policy: default-src 'none'"), "{head}");
+
+    let own = support::start(Host::new(world_phases::walk()).page(&[("index.html", b"<p>")]), "");
+    assert!(!get(own.game_addr(), "/").head.contains("content-security-policy"));
+    assert!(get(own.game_addr(), "/client/index.js").body.contains("export { Connection }"));
+}
+
+#[test]
 fn an_asset_beside_the_settings_file_is_served_by_its_hash() {
     let folder = tempfile::tempdir().unwrap();
     let settings = folder.path().join("host.toml");

@@ -7,6 +7,7 @@ const LAYERS: &[(&str, &[&str])] = &[
     ("to-world", &[]),
     ("nr-runtime", &[]),
     ("world-schedule", &[]),
+    ("world-web", &[]),
     ("world-derive", &[]),
     ("world-core", &["world-derive"]),
     ("world-phases", &["world-core"]),

@@ -1,0 +1,381 @@
+import { Backoff } from "./backoff.js";
+import { Commands } from "./inputs.js";
+import { Session } from "./session.js";
+import { ProtocolError, Reader } from "./wire/bytes.js";
+import { decode, encode } from "./wire/messages.js";
+import { readCanonical } from "./wire/shapes.js";
+
+/** @import { Predictor } from "./prediction.js" */
+/** @import { ClientMessage, HostMessage, ReplayControl, ReplayStatus, Welcome } from "./wire/messages.js" */
+/**
+ * @typedef {typeof DEFAULTS} Options
+ * @typedef {ReturnType<typeof noStats>} Stats
+ * @typedef {{reason: string, detail: string, retry: boolean}} Ending Why a connection is over: one
+ *   of the protocol's close reasons, the same in words, and whether trying again makes sense.
+ * @typedef {{type: "connect"} | {type: "send", bytes: Uint8Array<ArrayBuffer>}
+ *   | {type: "disconnect"}} Output
+ */
+/**
+ * @typedef {{type: "joined", resumed: boolean, welcome: Welcome}
+ *   | {type: "event", name: string, tick: number, value: any}
+ *   | {type: "commandRefused", sequence: number, reason: string}
+ *   | {type: "eventsLost", count: number} | {type: "seatLost"} | {type: "resynced"}
+ *   | {type: "reconnecting", cause: Ending, delayMs: number}
+ *   | {type: "replay", status: ReplayStatus} | {type: "ended", cause: Ending}} Notice
+ */
+
+const DEFAULTS = {
+  name: "",
+  role: /** @type {"player" | "spectator"} */ ("player"),
+  /** A JWT from the game's backend; empty for a guest. */
+  token: "",
+  /** How long before the seal the slower inputs should arrive. */
+  marginMs: 6,
+  /** Whether others move smoothly, two snapshots in the past, or jump to each snapshot. */
+  interpolate: true,
+  /** An entity that goes further than this between two snapshots jumps instead of gliding. */
+  teleportDistance: 8,
+  pingIntervalMs: 1000,
+  /** A host that says nothing for this long counts as lost. */
+  silenceMaxMs: 10_000,
+  /** How long to keep trying after a lost connection. Zero never tries. */
+  reconnectForMs: 60_000,
+  /** Spreads the moments at which clients reconnect. */
+  random: Math.random,
+};
+
+const noStats = () => ({
+  joins: 0,
+  disconnects: 0,
+  resyncs: 0,
+  snapshots: 0,
+  inputs: 0,
+  /** Snapshots that reported an input as later than its tick. */
+  lateInputs: 0,
+  /** Snapshots that put the avatar somewhere else than was predicted. */
+  corrections: 0,
+  bytesDown: 0,
+  bytesUp: 0,
+  roundTripMs: /** @type {number | null} */ (null),
+  /** How long before its seal the last reported input arrived. */
+  marginUs: /** @type {number | null} */ (null),
+});
+
+/** A client that is not told the time for this long has been paused. */
+const PAUSE_MS = 500;
+/** How long a game may take to decide on a join. The host says nothing meanwhile. */
+const JOIN_WAIT_MS = 30_000;
+
+/**
+ * One player or spectator, without a socket or a clock. A driver feeds it through the `handle`
+ * methods, at least once a tick, and empties {@link pollOutput} and {@link pollNotice} after each.
+ * Times are milliseconds since an origin of the driver's choice.
+ */
+export class Client {
+  /** @type {"waiting" | "greeting" | "joined" | "ended"} */
+  #link = "waiting";
+  #backoff = new Backoff();
+  /** @type {number | null} */
+  #toldAtMs = null;
+  #heardAtMs = 0;
+  /** When to connect while waiting, and when to show a sign of life while greeting. */
+  #dueAtMs = 0;
+  #isHidden = false;
+  /** @type {number[] | null} */
+  #resumeToken = null;
+  #commands = new Commands();
+  /** @type {Session | null} It stays on show while the client reconnects. */
+  #session = null;
+  /** @type {number | null} */
+  #shownTick = null;
+  /** @type {Output[]} */
+  #outputs = [];
+  /** @type {Notice[]} */
+  #notices = [];
+  stats = noStats();
+
+  /** @param {Partial<Options>} options */
+  constructor(options = {}) {
+    /** Changes take effect at once, or with the next connection. */
+    this.options = { ...DEFAULTS, ...options };
+  }
+
+  get isJoined() {
+    return this.#link === "joined";
+  }
+
+  /** What the host said of itself and its game, last time that it let the client in. */
+  get welcome() {
+    return this.#session?.welcome ?? null;
+  }
+
+  /** The world as of the newest snapshot. */
+  get view() {
+    return this.#session?.view ?? null;
+  }
+
+  /** Where a replay stands, if the host plays one. */
+  get replay() {
+    return this.#session?.replay ?? null;
+  }
+
+  get #nowMs() {
+    return this.#toldAtMs ?? 0;
+  }
+
+  /** What to draw now. Commands tell the host this moment, for lag compensation. */
+  shown() {
+    const shown = this.#session?.shown(this.#nowMs) ?? null;
+    this.#shownTick = shown && shown.tick;
+    return shown;
+  }
+
+  /**
+   * Sets a held input. It stays until it is replaced, or a pause or a new connection lets go of it.
+   * Before the first welcome this does nothing, so a game can call it every frame.
+   * @param {string} name
+   * @param {any} value
+   * @throws {TypeError} If the game has no such input.
+   */
+  hold(name, value) {
+    this.#session?.held.set(name, value);
+  }
+
+  /**
+   * Sends a command. It takes effect once or is refused, even if the connection is lost meanwhile.
+   * @param {string} name
+   * @param {any} [value]
+   * @returns {number} Its sequence number.
+   */
+  command(name, value) {
+    if (!this.welcome?.player || this.#link === "ended") {
+      throw new Error("only a player who has joined can send commands");
+    }
+    const tick = this.#shownTick;
+    const seen = tick ? { tick: Math.floor(tick), fraction: Math.floor((tick % 1) * 65536) } : null;
+    return this.#commands.push(this.welcome.schema, name, value, seen);
+  }
+
+  /**
+   * Switches prediction on, or off with null. Call it after each `joined` notice: the game's
+   * settings may have changed.
+   * @param {Predictor<any> | null} predictor
+   */
+  predictWith(predictor) {
+    this.#session?.predictWith(predictor);
+  }
+
+  /** @param {Partial<ReplayControl>} change What it leaves out stays as it is. */
+  controlReplay(change) {
+    if (!this.#session?.replay || !this.isJoined) throw new Error("no replay is playing");
+    const { paused, speed, follow } = this.#session.replay;
+    const control = { pause: paused, speed, follow, seek: null, ...change };
+    this.#send({ type: "replayControl", ...control });
+    // A second change may come before the host has answered the first.
+    this.#session.replay = {
+      ...this.#session.replay,
+      paused: control.pause,
+      speed: control.speed,
+      follow: control.follow,
+    };
+  }
+
+  /** Gives the seat up and ends. */
+  leave() {
+    if (this.#isConnected) this.#send({ type: "leave" });
+    this.#lose({ reason: "left", detail: "You left the game.", retry: false });
+  }
+
+  /** The next thing for the driver to do. */
+  pollOutput() {
+    return this.#outputs.shift();
+  }
+
+  /** The oldest notice not yet taken. */
+  pollNotice() {
+    return this.#notices.shift();
+  }
+
+  /**
+   * Does what is due: input, pings, timeouts and reconnection.
+   * @param {number} nowMs
+   */
+  handleTime(nowMs) {
+    this.#setTime(nowMs);
+    const isNewcomer = this.#link === "greeting" && !this.#resumeToken;
+    const patienceMs = this.options.silenceMaxMs + (isNewcomer ? JOIN_WAIT_MS : 0);
+    if (this.#isConnected && nowMs - this.#heardAtMs >= patienceMs) {
+      this.handleDisconnect(nowMs, "The host has stopped answering.");
+    } else if (this.isJoined) {
+      this.#session?.handleTime(nowMs, this.#isHidden);
+    } else if (this.#link !== "ended" && nowMs >= this.#dueAtMs) {
+      if (this.#link === "waiting") this.#connect();
+      else this.#send({ type: "ping", id: 0 });
+      this.#dueAtMs = nowMs + this.options.pingIntervalMs;
+    }
+  }
+
+  /**
+   * @param {number} nowMs
+   * @param {Uint8Array} bytes One whole message.
+   */
+  handleMessage(nowMs, bytes) {
+    this.#setTime(nowMs);
+    if (!this.#isConnected) return;
+    this.#heardAtMs = nowMs;
+    this.stats.bytesDown += bytes.length;
+    try {
+      this.#receive(decode(bytes));
+    } catch (error) {
+      if (!(error instanceof ProtocolError)) throw error;
+      const detail = `The host sent a message that cannot be read: ${error.message}.`;
+      this.#lose({ reason: "malformed_message", detail, retry: false });
+    }
+  }
+
+  /**
+   * Takes note that the connection broke or could not be made.
+   * @param {number} nowMs
+   * @param {string} [detail]
+   */
+  handleDisconnect(nowMs, detail) {
+    this.#setTime(nowMs);
+    // A host that was never reached is more likely a wrong address than a passing fault.
+    const retry = this.stats.joins + this.stats.disconnects > 0;
+    detail ??= retry ? "The connection was lost." : "The host cannot be reached.";
+    if (this.#isConnected) this.#lose({ reason: "connection_lost", detail, retry });
+  }
+
+  /**
+   * A hidden client holds nothing, keeps its seat and gets its events. It resyncs when shown again.
+   * @param {number} nowMs
+   * @param {boolean} isHidden
+   */
+  handleVisibility(nowMs, isHidden) {
+    if (isHidden === this.#isHidden) return;
+    this.#isHidden = true;
+    this.#setTime(nowMs);
+    this.#isHidden = isHidden;
+    if (!isHidden) this.#resync();
+    else if (this.isJoined) this.#session?.release();
+  }
+
+  get #isConnected() {
+    return this.#link === "greeting" || this.#link === "joined";
+  }
+
+  /** @param {number} nowMs */
+  #setTime(nowMs) {
+    const gapMs = nowMs - (this.#toldAtMs ?? nowMs);
+    this.#toldAtMs = nowMs;
+    if (gapMs < PAUSE_MS) return;
+    // Time that the client stood still is not held against the host.
+    this.#heardAtMs += gapMs;
+    this.#backoff.paused(gapMs);
+    if (this.#isHidden || !this.isJoined) return;
+    this.#session?.release();
+    this.#resync();
+  }
+
+  #resync() {
+    if (!this.isJoined) return;
+    this.#session?.resync();
+    this.stats.resyncs++;
+    this.#notices.push({ type: "resynced" });
+  }
+
+  #connect() {
+    const [{ role, name, token }, eventsSeen] = [this.options, this.#session?.eventsSeen ?? 0];
+    const resume = this.#resumeToken && { token: this.#resumeToken, eventsSeen };
+    this.#outputs.push({ type: "connect" });
+    this.#send({ type: "hello", role, name, token, resume });
+    [this.#link, this.#heardAtMs] = ["greeting", this.#nowMs];
+  }
+
+  /** @param {HostMessage} message */
+  #receive(message) {
+    if (message.type === "close") {
+      const { reason, detail, retry } = message;
+      return this.#lose({ reason, detail, retry });
+    }
+    if (message.type === "welcome") return this.#join(message.welcome);
+    const session = this.#session;
+    if (!session || !this.isJoined) throw new ProtocolError(`${message.type} came before welcome`);
+    switch (message.type) {
+      case "snapshot":
+        return session.handleSnapshot(message, this.#nowMs);
+      case "pong":
+        return session.handlePong(message, this.#nowMs);
+      case "timelineMoved":
+        return this.#resync();
+      case "replayStatus":
+        session.replay = message.status;
+        return this.#notices.push({ type: "replay", status: message.status });
+      case "commandRefused": {
+        const { type, sequence, reason } = message;
+        session.sawEvent(message.number);
+        return this.#notices.push({ type, sequence, reason });
+      }
+      case "event": {
+        const declared = session.welcome.schema.events[message.kind];
+        if (!declared) throw new ProtocolError(`this game has no event ${message.kind}`);
+        const value = readCanonical(declared.shape, new Reader(message.bytes));
+        session.sawEvent(message.number);
+        return this.#notices.push({
+          type: "event",
+          name: declared.name,
+          tick: message.tick,
+          value,
+        });
+      }
+    }
+  }
+
+  /** @param {Welcome} welcome */
+  #join(welcome) {
+    const { options, stats } = this;
+    const send = (/** @type {ClientMessage} */ message) => this.#send(message);
+    this.#session = new Session(welcome, { options, stats, commands: this.#commands, send });
+    [this.#link, this.#resumeToken, this.#shownTick] = ["joined", welcome.resume_token, null];
+    this.#backoff.joined(this.#nowMs);
+    stats.joins++;
+
+    this.#notices.push({ type: "joined", resumed: welcome.resumed, welcome });
+    if (welcome.events_lost) this.#notices.push({ type: "eventsLost", count: welcome.events_lost });
+    this.#commands.acknowledge(welcome.command_sequence);
+    for (const unfit of this.#commands.resend(welcome.schema)) {
+      this.#notices.push({ type: "commandRefused", ...unfit });
+    }
+  }
+
+  /**
+   * Drops the connection, and plans another if that makes sense.
+   * @param {Ending} cause
+   */
+  #lose(cause) {
+    if (this.#link === "ended") return;
+    if (this.#isConnected) this.#outputs.push({ type: "disconnect" });
+    if (cause.reason !== "left") this.stats.disconnects++;
+    const isSeatLost = cause.reason === "resume_refused" && !!this.#resumeToken;
+    const mayMend = cause.retry || isSeatLost;
+    const delayMs = mayMend ? this.#backoff.failed(this.#nowMs, this.options) : null;
+    if (delayMs === null) {
+      this.#link = "ended";
+      this.#notices.push({ type: "ended", cause });
+      return;
+    }
+    if (isSeatLost) {
+      [this.#resumeToken, this.#commands] = [null, new Commands()];
+      this.#notices.push({ type: "seatLost" });
+    }
+    [this.#link, this.#dueAtMs] = ["waiting", this.#nowMs + delayMs];
+    this.#notices.push({ type: "reconnecting", cause, delayMs });
+  }
+
+  /** @param {ClientMessage} message */
+  #send(message) {
+    const bytes = encode(message);
+    this.stats.bytesUp += bytes.length;
+    this.#outputs.push({ type: "send", bytes });
+  }
+}

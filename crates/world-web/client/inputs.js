@@ -1,0 +1,155 @@
+import { Reader, Writer } from "./wire/bytes.js";
+import { readCanonical, writeCanonical } from "./wire/shapes.js";
+
+/** @import { Moment, Schema } from "./wire/messages.js" */
+/** @import { Named } from "./wire/shapes.js" */
+/**
+ * @typedef {{value: any, bytes: Uint8Array}} Encoded
+ * @typedef {{sequence: number, target: number, values: Record<string, any>}} Held
+ * @typedef {Encoded & {sequence: number, name: string, seen: Moment | null, target: number | null}}
+ *   Command Its target is null until it has been sent.
+ */
+
+/** Unacknowledged held inputs that are kept. Beyond it the oldest are forgotten. */
+const HELD_MAX = 1024;
+/** Commands that may wait for the host. */
+const COMMANDS_MAX = 256;
+
+/**
+ * The entry of a schema's list that has a name.
+ * @param {Named[]} entries
+ * @param {string} name
+ * @param {string} what
+ */
+function find(entries, name, what) {
+  const found = entries.find((entry) => entry.name === name);
+  if (found) return found;
+  const known = entries.map((entry) => entry.name).join(", ") || "none";
+  throw new TypeError(`this game has no ${what} "${name}"; it has: ${known}`);
+}
+
+/**
+ * A value's bytes, and the value as the host will read it.
+ * @param {Named} named
+ * @param {any} given
+ * @returns {Encoded}
+ */
+function encoded(named, given) {
+  const writer = new Writer();
+  writeCanonical(named, given, writer);
+  const bytes = writer.finish();
+  return { bytes, value: readCanonical(named.shape, new Reader(bytes)) };
+}
+
+/** What the player holds now, and what has left. It lasts for one connection. */
+export class HeldInput {
+  #declared;
+  /** @type {Map<string, Encoded>} */
+  #current = new Map();
+  #sentBytes = "";
+  /** @type {Held[]} The input in force at the host, then all that has been sent since. */
+  log;
+
+  /** @param {Schema} schema */
+  constructor(schema) {
+    this.#declared = schema.held;
+    this.release();
+    this.log = [{ sequence: 0, target: 0, values: this.#values() }];
+  }
+
+  /**
+   * @param {string} name
+   * @param {any} value
+   */
+  set(name, value) {
+    this.#current.set(name, encoded(find(this.#declared, name, "held input"), value));
+  }
+
+  release() {
+    for (const { name } of this.#declared) this.set(name, undefined);
+  }
+
+  get hasChanged() {
+    return this.#bytes().join() !== this.#sentBytes;
+  }
+
+  /**
+   * Notes that the present input leaves.
+   * @param {number} target Its tick, or 0 for none.
+   */
+  send(target) {
+    const [sequence, held] = [this.log[this.log.length - 1].sequence + 1, this.#bytes()];
+    if (this.log.push({ sequence, target, values: this.#values() }) > HELD_MAX) this.log.shift();
+    this.#sentBytes = held.join();
+    return { sequence, held };
+  }
+
+  /** @param {number} sequence */
+  acknowledge(sequence) {
+    while (this.log[1]?.sequence <= sequence) this.log.shift();
+  }
+
+  /**
+   * What will be in force at a tick after the newest snapshot's.
+   * @param {number} tick
+   */
+  at(tick) {
+    return (this.log.findLast(({ target }) => target <= tick) ?? this.log[0]).values;
+  }
+
+  #values() {
+    return Object.fromEntries([...this.#current].map(([name, { value }]) => [name, value]));
+  }
+
+  #bytes() {
+    return Uint8Array.from([...this.#current.values()].flatMap(({ bytes }) => [...bytes]));
+  }
+}
+
+/** The commands that the host has not dealt with. They last as long as the seat. */
+export class Commands {
+  /** @type {Command[]} */
+  waiting = [];
+  #sequence = 0;
+
+  /**
+   * @param {Schema} schema
+   * @param {string} name
+   * @param {any} value
+   * @param {Moment | null} seen
+   */
+  push(schema, name, value, seen) {
+    if (this.waiting.length >= COMMANDS_MAX) {
+      throw new RangeError(`${COMMANDS_MAX} commands are waiting for the host already`);
+    }
+    const content = encoded(find(schema.commands, name, "command"), value);
+    this.waiting.push({ ...content, sequence: ++this.#sequence, name, seen, target: null });
+    return this.#sequence;
+  }
+
+  /** @param {number} sequence The last that the host has dealt with. */
+  acknowledge(sequence) {
+    this.waiting = this.waiting.filter((command) => command.sequence > sequence);
+    this.#sequence = Math.max(this.#sequence, sequence);
+  }
+
+  /**
+   * Has all that wait leave again, under their old numbers, for a host whose rules may be newer.
+   * @param {Schema} schema
+   * @returns {{sequence: number, reason: string}[]} Those that no longer fit the game.
+   */
+  resend(schema) {
+    /** @type {{sequence: number, reason: string}[]} */
+    const unfit = [];
+    this.waiting = this.waiting.flatMap((command) => {
+      try {
+        const content = encoded(find(schema.commands, command.name, "command"), command.value);
+        return [{ ...command, ...content, seen: null, target: null }];
+      } catch (error) {
+        unfit.push({ sequence: command.sequence, reason: /** @type {Error} */ (error).message });
+        return [];
+      }
+    });
+    return unfit;
+  }
+}

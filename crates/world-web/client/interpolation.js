@@ -1,0 +1,84 @@
+import { Samples, TickClock } from "./clock.js";
+import { difference, moved, poseOf } from "./pose.js";
+
+/** @import { Pose } from "./pose.js" */
+/** @import { View } from "./view.js" */
+/** @import { Seen } from "./wire/delta.js" */
+/** @import { Welcome } from "./wire/messages.js" */
+/** @typedef {Pose & Pick<Seen, "entity" | "own" | "values">} Placed An entity, where to draw it. */
+
+/** How far the display runs behind the usual arrival of snapshots, in snapshot intervals. */
+const DELAY_INTERVALS = 2;
+/** The furthest that it falls behind the newest snapshot: what lag compensation allows for. */
+const LAG_INTERVALS_MAX = 3;
+
+/** Shows entities between two snapshots, far enough in the past that the later one has arrived. */
+export class Interpolation {
+  #clock;
+  #intervalTicks;
+  #arrivals = new Samples();
+  /** @type {View[]} */
+  #views = [];
+  #newestAtMs = 0;
+  #shownTick = 0;
+
+  /** @param {Welcome} welcome */
+  constructor({ tick_rate_hz, snapshot_rate_hz }) {
+    this.#clock = new TickClock(tick_rate_hz, { forward: 500, back: 250 });
+    this.#intervalTicks = tick_rate_hz / snapshot_rate_hz;
+  }
+
+  /**
+   * @param {View} view It is newer than all before it.
+   * @param {number} nowMs
+   */
+  push(view, nowMs) {
+    this.#views.push(view);
+    this.#newestAtMs = nowMs;
+    const oldestNeeded = view.tick - LAG_INTERVALS_MAX * this.#intervalTicks;
+    while (this.#views[1]?.tick <= oldestNeeded && this.#views.length > 2) this.#views.shift();
+    this.#clock.advance(nowMs);
+    this.#arrivals.push(view.tick - this.#clock.ticksIn(nowMs));
+    this.#clock.steer(this.#arrivals.quantile(0.5) - DELAY_INTERVALS * this.#intervalTicks);
+  }
+
+  /**
+   * The tick to show. It never goes back, and waits at the newest snapshot.
+   * @param {number} nowMs
+   */
+  liveTick(nowMs) {
+    this.#clock.advance(nowMs);
+    const newest = this.#views[this.#views.length - 1].tick;
+    const oldest = Math.max(this.#views[0].tick, newest - LAG_INTERVALS_MAX * this.#intervalTicks);
+    this.#shownTick = Math.max(this.#shownTick, oldest, Math.min(this.#clock.tick ?? 0, newest));
+    return this.#shownTick;
+  }
+
+  /**
+   * The same for a replay, whose ticks keep to no clock: it glides to each snapshot as that comes.
+   * @param {number} nowMs
+   */
+  replayTick(nowMs) {
+    const [from, to = from] = this.#views.slice(-2);
+    const share = this.#clock.ticksIn(nowMs - this.#newestAtMs) / this.#intervalTicks;
+    return from.tick + (to.tick - from.tick) * Math.min(share, 1);
+  }
+
+  /**
+   * Everything that has a place at `tick`, with its components as of the snapshot before.
+   * @param {number} tick
+   * @param {number} teleportDistance
+   * @returns {Placed[]}
+   */
+  entitiesAt(tick, teleportDistance) {
+    const earlier = this.#views.findLastIndex((view) => view.tick <= tick);
+    const [from, to = from] = this.#views.slice(earlier);
+    const share = (tick - from.tick) / (to.tick - from.tick || 1);
+    return from.each("transform").map(({ entity, own, values }) => {
+      const start = poseOf(values.transform);
+      const way = difference(start, poseOf(to.get(entity)?.values.transform ?? values.transform));
+      const glides = Math.hypot(way.x, way.y) <= teleportDistance;
+      return { entity, own, values, ...moved(start, way, glides ? share : 0) };
+    });
+  }
+}

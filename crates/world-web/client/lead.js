@@ -1,0 +1,79 @@
+import { Samples, TickClock } from "./clock.js";
+
+/** @import { Pong } from "./wire/messages.js" */
+
+/** How many sent inputs are remembered, for a margin to be matched with. */
+const SENT_MAX = 128;
+
+/**
+ * The clock by which input is stamped: what is sent before it reaches a tick makes that tick's seal.
+ *
+ * A pong, and the margin in a snapshot, each tell where on the host's timeline something that left
+ * at a known time arrived. The clock allows for nearly the slowest of those trips, so one hiccup
+ * does not move it, and a slower link does within a few snapshots.
+ */
+export class Lead {
+  #clock;
+  #marginTicks;
+  #trips = new Samples();
+  /** @type {{target: number, atMs: number}[]} */
+  #sent = [];
+
+  /**
+   * @param {number} rateHz
+   * @param {number} marginMs
+   */
+  constructor(rateHz, marginMs) {
+    this.#clock = new TickClock(rateHz, { forward: 50, back: 1000 });
+    this.#marginTicks = this.#clock.ticksIn(marginMs);
+  }
+
+  /**
+   * The present tick and its fraction, or null until a pong has set the clock.
+   * @param {number} nowMs
+   */
+  tickAt(nowMs) {
+    this.#clock.advance(nowMs);
+    return this.#clock.tick;
+  }
+
+  /**
+   * @param {number} target
+   * @param {number} atMs
+   */
+  sent(target, atMs) {
+    if (this.#sent.push({ target, atMs }) > SENT_MAX) this.#sent.shift();
+  }
+
+  /**
+   * @param {Pong} pong
+   * @param {number} sentAtMs
+   */
+  pong({ tick, untilSealUs, waitedUs }, sentAtMs) {
+    // A host that is behind may have stood still, and then does not know when the ping came.
+    if (untilSealUs < 0 && this.#clock.tick !== null) return;
+    this.#arrived(tick + 1 - this.#clock.ticksIn((untilSealUs + waitedUs) / 1000), sentAtMs);
+  }
+
+  /**
+   * @param {number} marginUs
+   * @param {number} snapshotTick
+   */
+  report(marginUs, snapshotTick) {
+    // A margin does not name its input. Taking a neighbour for it does little harm, since its
+    // target and its time of leaving are out by about the same.
+    const margin = this.#clock.ticksIn(marginUs / 1000);
+    const input = this.#sent.findLast(({ target }) => target - margin <= snapshotTick + 0.5);
+    if (input) this.#arrived(input.target - margin, input.atMs);
+  }
+
+  /**
+   * @param {number} tick
+   * @param {number} sentAtMs
+   */
+  #arrived(tick, sentAtMs) {
+    this.#trips.push(tick - this.#clock.ticksIn(sentAtMs));
+    const [usual, slow] = [this.#trips.quantile(0.5), this.#trips.quantile(0.9)];
+    this.#clock.steer(slow + (slow - usual) / 2 + this.#marginTicks);
+  }
+}

@@ -1,0 +1,135 @@
+import { difference, moved, poseOf } from "./pose.js";
+import { isSame } from "./wire/shapes.js";
+
+/** @import { Command, Commands, HeldInput } from "./inputs.js" */
+/** @import { Pose, Transform } from "./pose.js" */
+/** @import { View } from "./view.js" */
+/** @import { Welcome } from "./wire/messages.js" */
+/**
+ * @typedef {Pick<Welcome, "settings" | "tick_rate_hz">} Rules What a predictor is made from.
+ * @typedef {{transform: Transform}} State All that a step reads and changes.
+ */
+/**
+ * A game's part of prediction.
+ * @template {State} S
+ * @typedef {object} Predictor
+ * @property {(avatar: Record<string, any>, view: View) => S} start Reads the state from the
+ *   avatar's components. The game must declare those as predicted, so that they arrive exactly.
+ * @property {(state: S, held: Record<string, any>,
+ *   commands: Pick<Command, "sequence" | "name" | "value">[]) => S} step Runs one tick as the host
+ *   does, and leaves `state` as it is.
+ * @property {number} [snapDistance] A longer correction is shown at once, not blended in.
+ */
+/**
+ * @template {State} S
+ * @typedef {object} Predicted
+ * @property {S[]} states The state after each tick, from the last snapshot to the present.
+ * @property {number} share How far the display has come from the last but one to the last.
+ * @property {Pose} pose Where to draw the avatar, with corrections blended in.
+ */
+
+/** How far a prediction runs on without word from the host. */
+const AHEAD_SECONDS_MAX = 3;
+/**
+ * How long snapshots that lack a late input are passed over. Reconciling with them would correct
+ * once for the input's absence and again for its arrival.
+ */
+const PATIENCE_SECONDS = 0.3;
+/** The time in which a correction fades to a third. */
+const BLEND_SECONDS = 0.06;
+const SNAP_DISTANCE = 2;
+const NO_ERROR = { x: 0, y: 0, heading: 0 };
+
+/** The player's avatar as it will be once the host has had all the input sent so far. */
+export class Prediction {
+  #predictor;
+  #rateHz;
+  #held;
+  #commands;
+  /** @type {View | undefined} */
+  #base;
+  /** @type {State[]} After the base's tick, and after each that follows. */
+  #states = [];
+  /** The present, by the clock that stamps input. */
+  #tick = 0;
+  /** How far the display is from the truth. */
+  #error = NO_ERROR;
+
+  /**
+   * @param {Predictor<any>} predictor
+   * @param {number} rateHz
+   * @param {HeldInput} held
+   * @param {Commands} commands
+   */
+  constructor(predictor, rateHz, held, commands) {
+    this.#predictor = predictor;
+    this.#rateHz = rateHz;
+    this.#held = held;
+    this.#commands = commands;
+  }
+
+  /**
+   * Starts again from a snapshot, and applies the input that it does not cover.
+   * @param {View} view
+   * @returns {boolean} Whether it put the avatar somewhere else than was predicted for its tick.
+   */
+  reconcile(view) {
+    const [base, shown, { avatar }] = [this.#base, this.shown(), view];
+    const goesOn = base && shown && isSame(base.avatar?.entity, avatar?.entity);
+    const age = view.tick - (base?.tick ?? 0);
+    if (goesOn && age <= PATIENCE_SECONDS * this.#rateHz && this.#lacksInput(view)) return false;
+
+    const expected = this.#states[age]?.transform;
+    const isSteered = avatar?.own && avatar.values.transform;
+    this.#base = view;
+    this.#states = isSteered ? [this.#predictor.start(avatar.values, view)] : [];
+    this.#error = NO_ERROR;
+    this.advance(this.#tick);
+    const corrected = this.shown();
+    if (!goesOn || !corrected) return false;
+
+    const error = difference(corrected.pose, shown.pose);
+    const snaps = Math.hypot(error.x, error.y) > (this.#predictor.snapDistance ?? SNAP_DISTANCE);
+    this.#error = snaps ? NO_ERROR : error;
+    return !!expected && !isEqual(expected, this.#states[0].transform);
+  }
+
+  /** @param {number} tick The present. All input up to the next whole tick has been sent. */
+  advance(tick) {
+    const fading = Math.exp((this.#tick - tick) / (BLEND_SECONDS * this.#rateHz));
+    [this.#error, this.#tick] = [moved(NO_ERROR, this.#error, fading), tick];
+    if (!this.#base || this.#states.length === 0) return;
+
+    const first = this.#base.tick + 1;
+    const last = Math.min(Math.ceil(tick), first + AHEAD_SECONDS_MAX * this.#rateHz);
+    for (let next = this.#base.tick + this.#states.length; next <= last; next++) {
+      const commands = this.#commands.waiting.filter(
+        ({ target }) => target !== null && Math.max(target, first) === next,
+      );
+      const before = this.#states[this.#states.length - 1];
+      this.#states.push(this.#predictor.step(before, this.#held.at(next), commands));
+    }
+  }
+
+  /** @returns {Predicted<any> | null} */
+  shown() {
+    if (!this.#base || this.#states.length === 0) return null;
+    const [from, to = from] = this.#states.slice(-2).map((state) => poseOf(state.transform));
+    const share = Math.max(0, Math.min(1, this.#tick - this.#base.tick - this.#states.length + 2));
+    const pose = moved(moved(from, difference(from, to), share), this.#error, 1);
+    return { states: this.#states, share, pose };
+  }
+
+  /**
+   * Whether a snapshot lacks input that was meant to be in it.
+   * @param {View} view
+   */
+  #lacksInput({ tick }) {
+    const oldest = [this.#held.log[1]?.target, this.#commands.waiting[0]?.target];
+    return oldest.some((target) => target && target <= tick);
+  }
+}
+
+/** @type {(a: Transform, b: Transform) => boolean} */
+const isEqual = (a, b) =>
+  a.position.x === b.position.x && a.position.y === b.position.y && a.heading === b.heading;

@@ -1,0 +1,188 @@
+import { ProtocolError, Reader, Writer } from "./bytes.js";
+
+/** @import { Key, Named } from "./shapes.js" */
+
+/** The version of the protocol that this library speaks. */
+export const VERSION = 1;
+
+/**
+ * @typedef {Named & {home: "entity" | "player" | "world", audience: number, predicted: boolean,
+ *   fraction_bits: number}} Component
+ * @typedef {{game: string, phases: {name: string}[], components: Component[], held: Named[], commands: Named[],
+ *   events: Named[]}} Schema
+ * @typedef {Record<string, Record<string, object>>} Settings
+ */
+/**
+ * @typedef {object} Welcome
+ * @property {Schema} schema
+ * @property {Settings} settings See {@link rulesOf}.
+ * @property {Record<string, string>} assets
+ * @property {number} tick_rate_hz
+ * @property {number} snapshot_rate_hz
+ * @property {number} input_rate_hz
+ * @property {number} tick
+ * @property {Key | null} player
+ * @property {number[] | null} resume_token
+ * @property {boolean} resumed
+ * @property {number} command_sequence
+ * @property {number} next_event
+ * @property {number} events_lost
+ */
+/**
+ * @typedef {{tick: number, first_tick: number, last_tick: number, paused: boolean, speed: number,
+ *   follow: Key | null, players: {id: Key, name: string}[]}} ReplayStatus
+ * @typedef {{pause: boolean, speed: number, seek: number | null, follow: Key | null}} ReplayControl
+ * @typedef {{snapshotTick: number | null, eventsSeen: number}} Acks
+ * @typedef {{tick: number, fraction: number}} Moment The fraction is in 65,536ths of a tick.
+ * @typedef {{type: "snapshot", tick: number, base: number | null, heldSequence: number,
+ *   heldTick: number | null, marginUs: number | null, commandSequence: number,
+ *   delta: Uint8Array}} Snapshot
+ * @typedef {{type: "pong", id: number, tick: number, untilSealUs: number, waitedUs: number}} Pong
+ */
+/**
+ * @typedef {{type: "hello", role: "player" | "spectator", name: string, token: string,
+ *     resume: {token: Iterable<number>, eventsSeen: number} | null}
+ *   | {type: "input", sequence: number, target: number | null, acks: Acks, held: Uint8Array}
+ *   | {type: "command", sequence: number, target: number | null, kind: number, seen: Moment | null,
+ *     bytes: Uint8Array}
+ *   | {type: "ack", acks: Acks} | {type: "ping", id: number} | {type: "resync"} | {type: "leave"}
+ *   | {type: "replayControl"} & ReplayControl} ClientMessage
+ */
+/**
+ * @typedef {{type: "close", reason: string, retry: boolean, detail: string}
+ *   | {type: "welcome", welcome: Welcome} | Snapshot | Pong
+ *   | {type: "event", number: number, tick: number, kind: number, bytes: Uint8Array}
+ *   | {type: "commandRefused", number: number, tick: number, sequence: number, reason: string}
+ *   | {type: "timelineMoved", tick: number} | {type: "replayStatus", status: ReplayStatus}
+ * } HostMessage
+ */
+
+/**
+ * A game's settings as plain values, by table and then key.
+ * @param {{settings: Settings}} welcome
+ * @returns {Record<string, Record<string, any>>}
+ */
+export function rulesOf({ settings }) {
+  /** @type {<A, B>(object: Record<string, A>, change: (value: A) => B) => Record<string, B>} */
+  const map = (object, change) =>
+    Object.fromEntries(Object.entries(object).map(([key, value]) => [key, change(value)]));
+  return map(settings, (table) => map(table, (tagged) => Object.values(tagged)[0]));
+}
+
+/** @param {ClientMessage} message */
+export function encode(message) {
+  const out = new Writer();
+  /** @param {Acks} acks */
+  const writeAcks = (acks) => out.optionalVarint(acks.snapshotTick).varint(acks.eventsSeen);
+  switch (message.type) {
+    case "hello": {
+      const { role, name, token, resume } = message;
+      out.byte(1).varint(VERSION);
+      out.byte(role === "spectator");
+      out.text(name).text(token).byte(!!resume);
+      if (resume) out.bytes(resume.token).varint(resume.eventsSeen);
+      break;
+    }
+    case "input":
+      out.byte(2).varint(message.sequence).optionalVarint(message.target);
+      writeAcks(message.acks).bytes(message.held);
+      break;
+    case "command": {
+      const { sequence, target, kind, seen, bytes } = message;
+      out.byte(3).varint(sequence).optionalVarint(target).varint(kind);
+      out.optionalVarint(seen && seen.tick);
+      if (seen) out.integer(16, seen.fraction);
+      out.bytes(bytes);
+      break;
+    }
+    case "ack":
+      out.byte(4);
+      writeAcks(message.acks);
+      break;
+    case "ping":
+      out.byte(5).varint(message.id);
+      break;
+    case "resync":
+      out.byte(6);
+      break;
+    case "leave":
+      out.byte(7);
+      break;
+    case "replayControl": {
+      const { pause, speed, seek, follow } = message;
+      out.byte(8).byte(pause).integer(32, speed).optionalVarint(seek).byte(!!follow);
+      if (follow) out.integer(32, follow.index).integer(32, follow.generation);
+    }
+  }
+  return out.finish();
+}
+
+/**
+ * @param {Uint8Array} bytes
+ * @throws {ProtocolError}
+ */
+export function decode(bytes) {
+  const reader = new Reader(bytes);
+  const message = readMessage(reader);
+  reader.end();
+  return message;
+}
+
+/**
+ * @param {Reader} reader
+ * @returns {HostMessage}
+ */
+function readMessage(reader) {
+  const [kind, varint] = [reader.byte(), () => reader.varint()];
+  switch (kind) {
+    case 128: {
+      const reason = reader.text();
+      return { type: "close", reason, retry: reader.bool(), detail: reader.text() };
+    }
+    case 129:
+      return { type: "welcome", welcome: reader.json() };
+    case 130:
+      return readSnapshot(reader);
+    case 131: {
+      const [number, tick] = [varint(), varint()];
+      return { type: "event", number, tick, kind: varint(), bytes: reader.rest() };
+    }
+    case 132: {
+      const [number, tick] = [varint(), varint()];
+      return { type: "commandRefused", number, tick, sequence: varint(), reason: reader.text() };
+    }
+    case 133: {
+      const [id, tick] = [varint(), varint()];
+      return { type: "pong", id, tick, untilSealUs: reader.signed(), waitedUs: varint() };
+    }
+    case 134:
+      return { type: "timelineMoved", tick: varint() };
+    case 135:
+      return { type: "replayStatus", status: reader.json() };
+    default:
+      throw new ProtocolError(`there is no message of kind ${kind}`);
+  }
+}
+
+/**
+ * @param {Reader} reader
+ * @returns {Snapshot}
+ */
+function readSnapshot(reader) {
+  const tick = reader.varint();
+  const earlierTick = () => {
+    const age = reader.optionalSigned();
+    if (age !== null && age > tick) throw new ProtocolError("a snapshot names a tick before 0");
+    return age === null ? null : tick - age;
+  };
+  return {
+    type: "snapshot",
+    tick,
+    base: earlierTick(),
+    heldSequence: reader.varint(),
+    heldTick: earlierTick(),
+    marginUs: reader.optionalSigned(),
+    commandSequence: reader.varint(),
+    delta: reader.rest(),
+  };
+}

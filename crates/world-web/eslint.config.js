@@ -1,0 +1,30 @@
+// For the whole repository: `npm run lint` starts ESLint at its root.
+
+import js from "@eslint/js";
+import globals from "globals";
+
+const MARKUP = ["innerHTML", "outerHTML", "insertAdjacentHTML"];
+
+export default [
+  { ignores: ["**/target/"] },
+  js.configs.recommended,
+  {
+    rules: {
+      eqeqeq: "error",
+      "prefer-const": "error",
+      "no-restricted-properties": [
+        "error",
+        ...MARKUP.map((property) => ({ property, message: "Users' text must stay text." })),
+      ],
+    },
+  },
+  { languageOptions: { globals: globals["shared-node-browser"] } },
+  {
+    files: ["crates/world-web/{page,tests/browser}/**", "crates/world-host/**"],
+    languageOptions: { globals: globals.browser },
+  },
+  {
+    files: ["crates/world-web/tests/**", "benches/**"],
+    languageOptions: { globals: globals.node },
+  },
+];

@@ -1,0 +1,247 @@
+import { arena } from "../../client/games/arena.js";
+import { isSame, rulesOf } from "../../client/index.js";
+import { ORIGIN, TURN, bearing, between, pointOf, units } from "../geometry.js";
+import { announce, clockText } from "../hud.js";
+import { easing, hueOf, shade } from "../stage.js";
+import { Overview } from "./overview.js";
+import { cutTo, drawSnake, lengthOf } from "./snakes.js";
+
+/** @import { Key, Placed, View } from "../../client/index.js" */
+/** @import { Overlay, Words } from "../hud.js" */
+/** @import { Stage } from "../stage.js" */
+/** @import { Frame, Presenter, Tools } from "./index.js" */
+
+const FOOD_HUES = [45, 150, 190, 265, 325];
+/** A snake that points within this of where it is wanted goes straight, in radians. */
+const AIM_TOLERANCE = 0.09;
+
+/** @type {(view: View, player: Key) => {text: string, colour: string}} */
+function nameOf(view, player) {
+  const found = view.entities.find(({ values }) => isSame(values.contestant?.player, player));
+  return { text: found?.values.contestant.name || "Someone", colour: shade(hueOf(player), 70) };
+}
+
+/** @type {(count: number) => string} */
+const pointsText = (count) => `${count} ${count === 1 ? "point" : "points"}`;
+
+/**
+ * @param {Tools} tools
+ * @returns {Presenter}
+ */
+export function presentArena({ stage, minimap, controls, sparks, welcome }) {
+  const [rules, overview] = [rulesOf(welcome), new Overview()];
+  const field = { x: 2 * units(rules.round.start_radius), y: 2 * units(rules.round.start_radius) };
+  /** @type {Map<string, number>} Eased, since a tail loses its samples one at a time. */
+  let lengths = new Map();
+  /** @type {Words[][]} */
+  let epitaph = [];
+  let [camera, isBoosting] = [ORIGIN, false];
+
+  /** @param {Frame} frame */
+  function areaRadius({ view, shown }) {
+    const { stage, started_at, ends_at } = view.world.round ?? {};
+    const [start, end] = [units(rules.round.start_radius), units(rules.round.end_radius)];
+    const share = stage === "running" ? (shown.tick - started_at) / (ends_at - started_at) : 0;
+    return start + (end - start) * Math.max(0, Math.min(1, share));
+  }
+
+  /** @type {(on: Stage, radius: number) => void} */
+  function drawArea(on, radius) {
+    on.disc(ORIGIN, radius, "#0e152b");
+    on.ring(ORIGIN, radius, 2 / on.pixelsPerUnit, "#ff5c7a");
+  }
+
+  /** @type {(food: Placed, nowMs: number) => void} */
+  function drawFood(food, nowMs) {
+    const hue = FOOD_HUES[food.entity.index % FOOD_HUES.length];
+    const size = units(rules.resources.radius) * Math.min(2, food.values.resource.points ** 0.3);
+    stage.glow(food, size * (4.2 + Math.sin(nowMs / 350 + food.entity.index)), hue);
+    stage.disc(food, size * 0.85, shade(hue, 70));
+  }
+
+  /** @param {Frame} frame */
+  function drawSnakes({ shown, view, elapsedMs }) {
+    const snakes = shown.entities.filter(({ values }) => values.snake && values.body);
+    const lengthsBefore = lengths;
+    lengths = new Map();
+    for (const snake of snakes.sort((a, b) => Number(a.own) - Number(b.own))) {
+      const {
+        body,
+        ghost,
+        points,
+        snake: { player },
+      } = snake.values;
+      const samples = body.samples.items.map(pointOf).reverse();
+      const [key, length] = [`${snake.entity.index}:${snake.entity.generation}`, lengthOf(samples)];
+      const before = lengthsBefore.get(key) ?? length;
+      lengths.set(key, before + (length - before) * easing(elapsedMs, 100));
+
+      // The predicted head is ahead of the samples. Its newest ticks are left out of the neck,
+      // which would kink while a correction is blended in.
+      const ahead = (snake === shown.avatar && shown.predicted?.states.slice(0, -3)) || [];
+      const neck = ahead.map(({ transform }) => pointOf(transform.position)).reverse();
+      const path = cutTo([snake, ...neck, ...samples], lengths.get(key) ?? length);
+      const [diameter, shines] = [units(body.diameter), isBoosting && points?.held > 0];
+      stage.pen.globalAlpha = ghost ? 0.35 : 1;
+      drawSnake(stage, { path, heading: snake.heading, diameter, hue: hueOf(player), shines });
+      stage.pen.globalAlpha = 1;
+    }
+    for (const { values, ...head } of snakes) {
+      stage.label(head, units(values.body.diameter) * 0.7, nameOf(view, values.snake.player).text);
+    }
+  }
+
+  /** @param {View} view */
+  function drawOverview(view) {
+    const { length, length_per_point, diameter, diameter_per_point, growth_points_max } =
+      rules.snake;
+    for (const { player, points, path, heading } of overview.blips) {
+      const growth = Math.min(points, growth_points_max);
+      const width = Math.max(
+        units(diameter + diameter_per_point * growth),
+        7 / stage.pixelsPerUnit,
+      );
+      const body = cutTo(path, units(length + length_per_point * growth));
+      drawSnake(stage, { path: body, heading, diameter: width, hue: hueOf(player) });
+    }
+    const leaders = overview.blips.sort((a, b) => b.points - a.points).slice(0, stage.size.x / 100);
+    for (const { player, path } of leaders) stage.label(path[0], 1, nameOf(view, player).text);
+  }
+
+  /** @type {(view: View, seconds: (tick: number) => number) => Overlay["banner"]} */
+  function banner(view, seconds) {
+    const [{ round }, life] = [view.world, view.record?.values.life];
+    if (round?.stage === "result") {
+      /** @type {Key[]} */
+      const winners = round.winners;
+      const names = winners
+        .slice(0, 3)
+        .flatMap((player) => [" & ", nameOf(view, player)])
+        .slice(1);
+      const verb = winners.length > 3 ? " and others win" : winners.length > 1 ? " win" : " wins";
+      return {
+        title: names.length ? [...names, verb] : ["Nobody wins"],
+        lines: [
+          [`Round ${round.number}, with ${pointsText(round.winning_points)}`],
+          [`The next starts in ${Math.ceil(seconds(round.ends_at))}`],
+        ],
+      };
+    }
+    if (!life || life.snake || epitaph.length === 0) return undefined;
+    return {
+      title: ["You died"],
+      lines: [...epitaph, [`Back in ${Math.max(1, Math.ceil(seconds(life.respawn_at)))}`]],
+    };
+  }
+
+  /** @type {(view: View) => Overlay} */
+  function overlay(view) {
+    const { round, leaderboard = { players: 0, leaders: [] } } = view.world;
+    const [me, score] = [view.record?.values.player.id, view.avatar?.values.points?.held ?? 0];
+    const seconds = (/** @type {number} */ tick) => (tick - view.tick) / welcome.tick_rate_hz;
+    /** @type {{player: Key, points: number}[]} */
+    const leaders = leaderboard.leaders;
+    const rows = leaders.map(({ player, points }) => {
+      const { text, colour } = nameOf(view, player);
+      return { name: text, colour, value: `${points}`, isOwn: isSame(player, me) };
+    });
+    const rank =
+      1 + overview.blips.filter((one) => one.points > score && !isSame(one.player, me)).length;
+    const clock =
+      round?.stage === "waiting"
+        ? {
+            label: "Waiting for players",
+            value: [`${leaderboard.players} of ${rules.round.players_min}`],
+          }
+        : round && {
+            label: `Round ${round.number}`,
+            value: [clockText(round.stage === "running" ? seconds(round.ends_at) : 0)],
+          };
+    return {
+      gauges: me && [
+        { label: "Points", value: `${score}` },
+        {
+          label: "Rank",
+          value: view.avatar ? `${rank} of ${Math.max(rank, leaderboard.players)}` : "–",
+        },
+      ],
+      clock,
+      board: rows.length ? [{ title: "Leaderboard", rows }] : undefined,
+      banner: banner(view, seconds),
+    };
+  }
+
+  return {
+    blurb: "Eat to grow, and make the others run into you. The ring is closing.",
+    bindings: [
+      { keys: "Mouse", label: "steer" },
+      { keys: "← →", label: "turn" },
+      { keys: "Space", label: "boost", code: "Space" },
+    ],
+    predictor: arena(welcome),
+
+    act(client, avatar) {
+      const stick = controls.stick(0);
+      let leftward = -controls.arrows.x;
+      // The keys take over until the mouse moves again.
+      if (leftward) controls.mouse = null;
+      else if (avatar && (controls.mouse || stick?.x || stick?.y)) {
+        const wanted = controls.mouse
+          ? bearing(avatar, stage.toWorld(controls.mouse))
+          : bearing(ORIGIN, stage.wayInWorld(stick ?? ORIGIN));
+        const turn = wanted - avatar.heading;
+        leftward = turn - Math.round(turn / TURN) * TURN;
+      }
+      const turn =
+        Math.abs(leftward) < AIM_TOLERANCE ? "straight" : leftward > 0 ? "left" : "right";
+      isBoosting = controls.isDown("Space", "ArrowUp", "KeyW", "Mouse0") || !!controls.stick(1);
+      client.hold("steer", { turn, boost: isBoosting });
+    },
+
+    draw(frame) {
+      const { shown, view, nowMs, elapsedMs } = frame;
+      overview.update(view.world.overview?.snakes ?? [], elapsedMs);
+      const resting = view.record && pointOf(view.record.values.viewpoint.centre);
+      camera = shown.avatar ?? between(camera, resting ?? camera, easing(elapsedMs, 300));
+      if (view.record) stage.follow(camera, units(rules.view.radius));
+      else stage.frame(ORIGIN, field);
+
+      const radius = areaRadius(frame);
+      stage.disc(ORIGIN, view.record ? field.x : field.x / 2, "#ff3d6314");
+      stage.ring(ORIGIN, radius, 22 / stage.pixelsPerUnit, "#ff3d6326");
+      drawArea(stage, radius);
+      stage.grid(view.record ? 2.5 : 10);
+      for (const food of shown.entities) if (food.values.resource) drawFood(food, nowMs);
+      if (view.record) drawSnakes(frame);
+      else drawOverview(view);
+      return overlay(view);
+    },
+
+    drawMinimap(frame) {
+      minimap.frame(ORIGIN, field);
+      drawArea(minimap, areaRadius(frame));
+      const [pixel, me] = [1 / minimap.pixelsPerUnit, frame.view.record?.values.player.id];
+      for (const { player, points, path } of overview.blips) {
+        const size = Math.min(4, 1.5 + points / 60) * pixel;
+        if (!isSame(player, me)) minimap.disc(path[0], size, shade(hueOf(player)));
+      }
+      minimap.disc(camera, units(rules.view.radius) * 0.7, "#ffffff14");
+      minimap.disc(camera, 3.5 * pixel, "#fff");
+    },
+
+    onEvent({ name, value }, view, shown) {
+      if (name === "round_started") announce(`Round ${value.number} has begun`);
+      if (name === "pickup" && shown?.avatar) sparks.burst(shown.avatar, 50, 5, 1.4);
+      if (name !== "death") return;
+      const fate = value.killer
+        ? [" ran into ", nameOf(view, value.killer)]
+        : [value.cause === "edge" ? " left the ring" : " crashed"];
+      announce(nameOf(view, value.player), ...fate);
+      if (isSame(value.player, view.record?.values.player.id)) {
+        epitaph = [["You", ...fate, `, holding ${pointsText(value.points)}`]];
+      }
+      const dead = shown?.entities.find(({ values }) => isSame(values.snake?.player, value.player));
+      if (dead) sparks.burst(dead, hueOf(value.player), 40, 5);
+    },
+  };
+}

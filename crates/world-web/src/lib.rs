@@ -1,0 +1,68 @@
+//! The JavaScript client library and the built-in page, as files for a host to serve.
+//!
+//! They are plain ES modules, embedded as they are written: there is no build step, and the page
+//! asks no other address for anything. A page of your own imports the library from
+//! `/client/index.js`.
+
+/// What the built-in page may load and connect to: its own host, and no inline script or style.
+pub const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; script-src 'self'; \
+    style-src 'self'; img-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none'";
+
+macro_rules! files {
+    ($($path:literal)*) => {
+        &[
+            ("index.html", include_bytes!("../page/index.html")),
+            $(($path, include_bytes!(concat!("../", $path)))),*
+        ]
+    };
+}
+
+/// Each file's path on the game port, without the leading slash, and its bytes.
+pub const FILES: &[(&str, &[u8])] = files! {
+    "client/backoff.js"
+    "client/client.js"
+    "client/clock.js"
+    "client/connection.js"
+    "client/games/arena.js"
+    "client/games/combat.js"
+    "client/games/walk.js"
+    "client/index.js"
+    "client/inputs.js"
+    "client/interpolation.js"
+    "client/lead.js"
+    "client/math/angle.js"
+    "client/math/fixed.js"
+    "client/math/tiles.js"
+    "client/math/vec2.js"
+    "client/pose.js"
+    "client/prediction.js"
+    "client/session.js"
+    "client/view.js"
+    "client/wire/bytes.js"
+    "client/wire/delta.js"
+    "client/wire/messages.js"
+    "client/wire/shapes.js"
+    "page/app.js"
+    "page/controls.js"
+    "page/dom.js"
+    "page/games/arena.js"
+    "page/games/combat.js"
+    "page/games/describe.js"
+    "page/games/generic.js"
+    "page/games/index.js"
+    "page/games/keymap.js"
+    "page/games/overview.js"
+    "page/games/snakes.js"
+    "page/games/walk.js"
+    "page/games/walls.js"
+    "page/geometry.js"
+    "page/hud.js"
+    "page/icon.svg"
+    "page/lagged-socket.js"
+    "page/main.js"
+    "page/network-panel.js"
+    "page/replay-bar.js"
+    "page/sparks.js"
+    "page/stage.js"
+    "page/style.css"
+};
