@@ -1,7 +1,7 @@
 use std::io;
 
 use world_core::SettingError;
-use world_protocol::CloseReason;
+use world_protocol::{BindError, CloseReason};
 
 /// Why a call cannot do what it was asked.
 #[derive(Debug, thiserror::Error)]
@@ -23,13 +23,16 @@ pub enum Error {
         name: String,
     },
     /// A type of this client and the game's type of that name cannot be bound to each other.
-    #[error("this client's `{name}` does not fit the game's: {cause}")]
+    #[error("`{name}` does not fit the game's: {cause}")]
     Mismatch {
         /// The name that they share.
         name: String,
         /// Where they differ.
         cause: String,
     },
+    /// A type of this client stands for no component of the game.
+    #[error(transparent)]
+    Bind(#[from] BindError),
     /// A shared setting is not what this client's rules allow.
     #[error(transparent)]
     Setting(#[from] SettingError),

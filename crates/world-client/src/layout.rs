@@ -38,7 +38,7 @@ pub(crate) fn read<T: Data>(info: &MessageInfo, bytes: &[u8]) -> Result<T, Error
 /// has is refused: the player would mean something that the game never hears.
 pub(crate) fn write(info: &MessageInfo, value: &Value) -> Result<Vec<u8>, Error> {
     if let Some(field) = stray_field(value, &info.shape) {
-        return Err(Error::mismatch(&info.name, format!("the game's has no field `{field}`")));
+        return Err(Error::mismatch(&info.name, format!("it has no field `{field}`")));
     }
     let mut bytes = Vec::new();
     let saved = value.save_as(&info.shape, None, &mut bytes);

@@ -35,8 +35,8 @@ pub(crate) struct Lead {
     was_late: bool,
     was_lost: bool,
     window: Window,
-    /// Whether the clock has moved forward for the present run of thin margins.
-    topped_up: bool,
+    /// Whether the last window's margins were as wanted.
+    was_right: bool,
 }
 
 struct Window {
@@ -70,7 +70,7 @@ impl Lead {
             was_late: false,
             was_lost: false,
             window: Window::new(now_us),
-            topped_up: false,
+            was_right: false,
         }
     }
 
@@ -137,7 +137,7 @@ impl Lead {
             let late_ticks = (lack_us.min(LOST_US) / step_us + 1) as u64;
             self.heed_from = self.open_tick(now_us) + input_ticks + late_ticks;
             self.clock.at_us -= lack_us.min(if again { LOST_US } else { step_us / 2 });
-            (self.excess_us, self.topped_up) = (0, false);
+            (self.excess_us, self.was_right) = (0, false);
             self.window = Window::new(now_us);
             return Ok(());
         }
@@ -152,15 +152,13 @@ impl Lead {
     fn judge(&mut self, window: &Window) {
         let least_us = window.margin_min_us;
         let excess_us = least_us - window.slack_max_us - self.wanted_us;
-        if excess_us > TOLERANCE_US {
+        let (is_early, is_thin) = (excess_us > TOLERANCE_US, least_us < self.wanted_us / 2);
+        if is_early {
             self.excess_us = excess_us;
-        }
-        if least_us >= self.wanted_us / 2 {
-            self.topped_up = false;
-        } else if !self.topped_up {
-            // Once only: if the margin stays thin, it is the host's way of reading.
-            self.topped_up = true;
+        } else if is_thin && self.was_right {
+            // A margin that has worn thin is drift. One that always was is the host's way of reading.
             self.clock.at_us -= self.wanted_us - least_us;
         }
+        self.was_right = !is_early && !is_thin;
     }
 }

@@ -13,8 +13,8 @@ pub struct Stats {
     pub snapshots: u64,
     /// Times that it lacked a snapshot's base, and asked for everything afresh.
     pub bases_missed: u64,
-    /// The entities in view, summed over those snapshots. The world's entity and the player's own
-    /// count too.
+    /// The entities in view, summed over those snapshots. The player's own count too, and so
+    /// does the world's if it has state for everyone.
     pub visible_sum: u64,
     /// The entities that entered the view or changed, summed over those snapshots.
     pub entities_updated: u64,

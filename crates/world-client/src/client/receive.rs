@@ -11,6 +11,8 @@ use crate::{Ending, Event, Notice, clock::micros, inputs::Log, lead::Lead};
 const NOTICES_MAX: usize = 1 << 16;
 /// Input-to-acknowledgement times that may wait to be taken. Beyond it the oldest are dropped.
 const ACK_TIMES_MAX: usize = 1024;
+/// The wait for a whole snapshot, which may be lost too, before asking for another.
+const ASK_AGAIN: Duration = Duration::from_secs(1);
 
 impl Client {
     /// Takes one whole message from the host.
@@ -108,9 +110,10 @@ impl Client {
         // Even one that cannot be used is acknowledged, or the host would wait for ever.
         session.received_tick = Some(snapshot.tick);
         match session.mirror.apply(snapshot) {
-            Ok(()) => session.awaits_whole = false,
+            Ok(()) => session.whole_asked_at = None,
             Err(MirrorError::WrongBase { .. }) => {
-                if !std::mem::replace(&mut session.awaits_whole, true) {
+                if session.whole_asked_at.is_none_or(|asked| self.now - asked >= ASK_AGAIN) {
+                    session.whole_asked_at = Some(self.now);
                     self.stats.bases_missed += 1;
                     self.outbox.send(ClientMessage::Resync);
                 }

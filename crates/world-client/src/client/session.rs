@@ -38,8 +38,8 @@ pub(super) struct Session {
     pub received_tick: Option<u64>,
     /// The tick and receipt of the newest snapshot, if it came after the clock was set.
     pub current: Option<(u64, Receipt)>,
-    /// Whether a whole snapshot has been asked for.
-    pub awaits_whole: bool,
+    /// When a whole snapshot was asked for, until one comes.
+    pub whole_asked_at: Option<Duration>,
     pub input_at: Duration,
     /// The tick for which the next timed input is planned.
     pub input_tick: Option<u64>,
@@ -63,7 +63,7 @@ impl Session {
             interpolation: options.interpolate.then(interpolation),
             received_tick: None,
             current: None,
-            awaits_whole: false,
+            whole_asked_at: None,
             input_at: now,
             input_tick: None,
             welcome: Arc::new(welcome),

@@ -122,8 +122,7 @@ impl Client {
         if let Some(known) = bindings.iter().find(|binding| binding.is::<Binding<T>>()) {
             return Ok(Arc::clone(known).downcast().ok());
         }
-        let binding =
-            Arc::new(session.mirror.bind::<T>().map_err(|why| Error::mismatch(T::NAME, why))?);
+        let binding = Arc::new(session.mirror.bind::<T>()?);
         bindings.push(binding.clone());
         Ok(Some(binding))
     }
