@@ -9,6 +9,7 @@ mod command_line;
 mod games;
 mod http;
 mod layers;
+mod rust_client;
 mod settings;
 mod stopping;
 mod time;
