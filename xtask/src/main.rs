@@ -4,6 +4,7 @@ mod cargo;
 mod compare;
 mod loadtest;
 mod rig;
+mod simulate;
 mod soak;
 
 use std::process::ExitCode;
@@ -20,6 +21,8 @@ enum Task {
     Soak(soak::Arguments),
     /// Measure the host beside bare sockets, Colyseus and bevy_replicon
     Compare(compare::Arguments),
+    /// Run the engine and clients through seeded faults on a virtual clock, and audit the outcome
+    Simulate(simulate::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -33,5 +36,6 @@ fn run(task: Task) -> anyhow::Result<()> {
         Task::Loadtest(arguments) => loadtest::run(&arguments),
         Task::Soak(arguments) => soak::run(&arguments),
         Task::Compare(arguments) => compare::run(&arguments),
+        Task::Simulate(arguments) => simulate::run(&arguments),
     }
 }

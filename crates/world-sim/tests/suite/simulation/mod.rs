@@ -1,0 +1,36 @@
+//! A seeded run of everything at once: joins, leaves, stalls, slow readers, cuts and crashes.
+//!
+//! The seed chooses the game, the policy for late input, the links and the faults. While it runs,
+//! every snapshot is held to the host's world. Afterwards the recording must verify, and what each
+//! client was told is held to a replay of it.
+//!
+//! `cargo xtask simulate` runs more seeds for longer, through the variables read here.
+
+mod audit;
+mod run;
+
+use std::{env, panic::catch_unwind};
+
+use self::run::Run;
+use crate::seconds;
+
+fn number(name: &str, default: u64) -> u64 {
+    env::var(name)
+        .map_or(default, |text| text.parse().unwrap_or_else(|why| panic!("{name}: {why}")))
+}
+
+#[test]
+fn the_world_and_its_clients_agree_through_every_fault() {
+    // Nine seeds in a row have every game under every policy.
+    let (first, count) = (number("SIMULATE_SEED", 0), number("SIMULATE_SEEDS", 9));
+    let duration_seconds = number("SIMULATE_SECONDS", 12);
+    for seed in first..first + count {
+        match catch_unwind(|| Run::new(seed).play(seconds(duration_seconds))) {
+            Ok(summary) => println!("seed {seed}: {summary}"),
+            Err(_) => panic!(
+                "seed {seed} failed. Run it again with: \
+                 cargo xtask simulate --seed {seed} --seeds 1 --seconds {duration_seconds}"
+            ),
+        }
+    }
+}

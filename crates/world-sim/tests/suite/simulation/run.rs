@@ -1,0 +1,177 @@
+use std::{collections::BTreeMap, time::Duration};
+
+use tempfile::TempDir;
+use world_client::Options;
+use world_core::{Game, Random, Setup, fx};
+use world_engine::{Config, LateInput};
+use world_sim::{Host, Link, PeerId, Sim};
+
+use super::audit::{Diary, Replay};
+use crate::{
+    ms, seconds,
+    tally::{self, Add},
+    truth::Truth,
+};
+
+const BEAT: Duration = ms(50);
+const PLAYERS_MAX: usize = 6;
+/// Longer than any fault lasts, with the slowest reconnection after it.
+const CALM: Duration = seconds(10);
+
+pub struct Run {
+    game: (&'static str, Game),
+    late_input: LateInput,
+    dir: TempDir,
+    sim: Sim,
+    random: Random,
+    truth: Truth,
+    diaries: BTreeMap<PeerId, Diary>,
+    present: Vec<PeerId>,
+    crashes: u32,
+}
+
+impl Run {
+    pub fn new(seed: u64) -> Self {
+        let mut random = Random::new(seed).fork(1);
+        let setup = (Setup { seed, ..Setup::default() }.with("view", "radius", fx!(12))).with(
+            "view",
+            "leave_radius",
+            fx!(14),
+        );
+        let (name, game, setup) = match seed / 3 % 3 {
+            0 => ("walk", world_phases::walk(), setup),
+            1 => ("combat", world_combat::combat(), setup),
+            _ => {
+                let small = setup.with("round", "start_radius", fx!(16));
+                ("arena", world_phases::arena(), small.with("round", "ticks", 400))
+            }
+        };
+        let late_input = [LateInput::Apply, LateInput::Drop, LateInput::Rewind][seed as usize % 3];
+        let mut config = Config {
+            late_input,
+            snapshot_rate_hz: *random.pick(&[15, 20, 30]).unwrap(),
+            checkpoint_ticks: Some(50 + u64::from(random.below(400))),
+            resume_grace: seconds(*random.pick(&[2, 30]).unwrap()),
+            // Under a budget a view is rightly out of date in parts.
+            client_bytes_per_second: 10_000_000,
+            ..Config::default()
+        };
+        config.schedule.max_backlog = ms(1500);
+        let (game, dir) = (tally::on(game), tempfile::tempdir().unwrap());
+        let mut sim = Sim::new(Host::new(game.clone(), setup, config).recording(dir.path()), seed);
+        sim.sweep = (random.below(2) == 0).then_some(ms(1));
+        let (truth, diaries, present) = Default::default();
+        Self {
+            game: (name, game),
+            late_input,
+            dir,
+            sim,
+            random,
+            truth,
+            diaries,
+            present,
+            crashes: 0,
+        }
+    }
+
+    /// Plays, audits, and says what happened.
+    pub fn play(mut self, time: Duration) -> String {
+        (0..3).for_each(|_| self.join());
+        while self.sim.now() < time {
+            self.command();
+            if self.random.below(6) == 0 {
+                self.upset();
+            }
+            if self.crashes == 0 && self.sim.now() >= time / 2 {
+                self.crash();
+            }
+            self.watch_for(BEAT);
+        }
+        self.watch_for(CALM);
+
+        let Self { game: (name, game), late_input, dir, sim, truth, diaries, crashes, .. } = self;
+        let world = sim.host().engine().world();
+        let (final_tick, clients) = (sim.host().engine().stats().final_tick, diaries.len());
+        let replay = Replay::new(dir.path(), &game, world.tick());
+        let mut events = 0;
+        for (peer, diary) in diaries {
+            let client = &sim[peer].client;
+            // One whose very first connection fails does not try again.
+            let stayed = self.present.contains(&peer) && client.stats().joins > 0;
+            assert!(!stayed || client.is_joined(), "{peer:?} is out: {:?}", client.ending());
+            assert!(!stayed || client.tick().unwrap() + 30 > world.tick(), "{peer:?} is behind");
+            events += diary.audit(&replay, stayed.then_some(final_tick - 30));
+        }
+        assert!(events > 0 && truth.compared > 0);
+        format!(
+            "{name}, {late_input:?}: {} ticks, {crashes} crashes, {clients} clients, \
+             {events} events, {} entities compared",
+            world.tick(),
+            truth.compared
+        )
+    }
+
+    fn watch_for(&mut self, time: Duration) {
+        let events_wait = self.late_input == LateInput::Rewind;
+        self.sim.watch_for(time, |sim, actor| {
+            let Some(peer) = actor else { return self.truth.record(sim.host().engine().world()) };
+            if self.diaries.get_mut(&peer).unwrap().note(&mut sim[peer], events_wait) {
+                self.truth.check(&sim[peer].client);
+            }
+        });
+    }
+
+    fn link(&mut self) -> Link {
+        Link::round_trip_ms(self.random.below(250).into()).jitter_ms(self.random.below(40).into())
+    }
+
+    fn join(&mut self) {
+        let options = Options { timed: self.random.below(4) != 0, ..Options::player("Player") };
+        let link = self.link();
+        let peer = self.sim.join(options, link);
+        self.sim[peer].bot = world_bots::for_game(self.game.0).map(|make| make());
+        self.sim[peer].drift_ppm = self.random.below(200) as i32 - 100;
+        self.diaries.insert(peer, Diary::default());
+        self.present.push(peer);
+    }
+
+    fn command(&mut self) {
+        let &peer = self.random.pick(&self.present).unwrap();
+        let add = Add { amount: self.random.below(5), loud: self.random.below(2) == 0 };
+        if self.sim[peer].paused_until <= self.sim.now()
+            && let Ok(sequence) = self.sim[peer].client.command(&add)
+        {
+            self.diaries.get_mut(&peer).unwrap().commanded(sequence);
+        }
+    }
+
+    fn crash(&mut self) {
+        self.crashes += 1;
+        self.sim.crash(ms(self.random.below(1000).into()));
+    }
+
+    fn upset(&mut self) {
+        let (now, place) = (self.sim.now(), self.random.below(self.present.len() as u32) as usize);
+        // Mostly short, so that input is often late by no more than a rewind can mend.
+        let [time, other_time] = [(); 2]
+            .map(|()| ms((3000 >> self.random.below(6)) * u64::from(self.random.below(100)) / 100));
+        let link = self.link();
+        let peer = &mut self.sim[self.present[place]];
+        match self.random.below(24) {
+            0..5 => peer.link.up_stalled_until = now + time,
+            5..8 => peer.link.down_stalled_until = now + time,
+            8..10 => peer.paused_until = now + time,
+            10..14 => peer.cut(now + time, now + other_time),
+            14..16 => peer.link = link,
+            16 => peer.snapshots_to_lose = 1 + self.random.below(3),
+            17 => self.sim.freeze(time),
+            18 => self.crash(),
+            19 if self.present.len() > 2 => {
+                peer.client.leave();
+                self.present.remove(place);
+            }
+            _ if self.present.len() < PLAYERS_MAX => self.join(),
+            _ => {}
+        }
+    }
+}
