@@ -3,6 +3,7 @@
 mod cargo;
 mod compare;
 mod loadtest;
+mod new_phase;
 mod rig;
 mod simulate;
 mod soak;
@@ -15,6 +16,8 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
+    /// Create crates/NAME with a small working phase and its test
+    NewPhase(new_phase::Arguments),
     /// Drive release hosts over real sockets, and report how they hold up
     Loadtest(loadtest::Arguments),
     /// Check that a host's memory and descriptors stay flat, and what idling costs
@@ -33,6 +36,7 @@ fn main() -> ExitCode {
 
 fn run(task: Task) -> anyhow::Result<()> {
     match task {
+        Task::NewPhase(arguments) => new_phase::run(&arguments),
         Task::Loadtest(arguments) => loadtest::run(&arguments),
         Task::Soak(arguments) => soak::run(&arguments),
         Task::Compare(arguments) => compare::run(&arguments),
