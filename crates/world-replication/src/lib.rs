@@ -3,8 +3,8 @@
 //! Once a batch, the [`Replicator`] brings its own copy of the replicated state up to date, noting
 //! when each field last changed. That work is shared by all viewers, and skips whatever no commit
 //! has touched. For each viewer it remembers only which entities they hold, at what pose, and
-//! since when. A snapshot is the merge of that list with what they see now, so a viewer may miss
-//! any number of turns, and the world may jump back, with no history kept.
+//! since when. A snapshot is the difference between that list and what they see now, so a viewer
+//! may miss any number of turns, and the world may jump back, with no history kept.
 //!
 //! ```
 //! use world_core::{Game, Input, PlayerId, Setup, TickInput, TickOutput, Workers};

@@ -13,6 +13,7 @@ use crate::{
 impl Mirror {
     /// Without a base only `ENTER` makes sense, and whatever it passes over has left.
     pub(super) fn apply_delta(&mut self, delta: &[u8], has_base: bool) -> Result<(), DecodeError> {
+        self.changed.reserve(self.entries.len());
         let (reader, mut next) = (&mut Reader::new(delta), 0);
         while let Ok(first) = reader.byte() {
             if first & 0xf0 == op::ENTER {

@@ -1,4 +1,4 @@
-use world_core::{Entity, Named, World};
+use world_core::{Bits, Entity, Named, World};
 
 use super::Source;
 
@@ -23,7 +23,18 @@ impl Members {
         from_key.iter().take_while(move |pair| pair.0 == key).map(|pair| pair.1)
     }
 
-    pub(super) fn capture(&mut self, source: Source<'_>, key_of: impl Fn(Entity) -> Option<u64>) {
+    #[inline]
+    pub fn has(&self, key: u64, index: u32) -> bool {
+        self.keys[index as usize] == Some(key)
+    }
+
+    /// Adds the entities whose key changed to `moved`.
+    pub(super) fn capture(
+        &mut self,
+        source: Source<'_>,
+        moved: &mut Bits,
+        key_of: impl Fn(Entity) -> Option<u64>,
+    ) {
         self.keys.resize(source.index_end, None);
         for index in source.stale(self.component) {
             let new = source.world.entity_at(index).and_then(&key_of);
@@ -31,6 +42,7 @@ impl Members {
             if old == new {
                 continue;
             }
+            moved.insert(index);
             if let Some(key) = old {
                 self.pairs.remove(self.place(key, index));
             }

@@ -1,13 +1,15 @@
 //! The replicated state as of the last capture, in the form that all viewers share.
 
+mod disc;
 mod members;
 mod space;
 mod track;
 mod trail;
 
-use world_core::{Audience, Bits, Entity, Fx, Group, Owner, Transform, World};
-use world_protocol::delta::{Layout, Precision};
+use world_core::{Audience, Bits, Entity, Fx, Group, Owner, Transform, Vec2, World};
+use world_protocol::delta::{Layout, Pose, Precision};
 
+pub(crate) use self::disc::{Disc, distance_squared};
 use self::{members::Members, space::Space, track::Track};
 use crate::Stamp;
 
@@ -30,20 +32,24 @@ pub(crate) struct Scene {
     pose_is_predicted: bool,
     /// Every replicated component but the transform, in schema order.
     tracks: Vec<Track>,
-    /// The entities that may have gained or lost a component in this capture.
+    /// The entities that are [`reshaped`](Subject::reshaped) in this capture.
     reshaped: Bits,
 }
 
 /// What every look at an entity needs, kept small and together.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Subject {
-    pub transform: Transform,
-    pub generation: u32,
+    pub position: Vec2,
+    /// Its transform as those who do not own it get it.
+    pub pose: Pose,
+    /// When it last gained or lost a component, an owner or a group.
+    pub reshaped: Stamp,
+    /// When a component for an [`OPEN`] audience last changed, and when any did.
+    pub changed_openly: Stamp,
+    pub changed: Stamp,
     /// When the index passed to this entity.
     pub born: Stamp,
-    /// When a component for an [`OPEN`] audience last changed, and when any did.
-    changed_openly: Stamp,
-    changed: Stamp,
+    pub generation: u32,
     /// Everyone who gets any of its components.
     pub audience: Audience,
     pub placed: bool,
@@ -52,11 +58,8 @@ pub(crate) struct Subject {
 }
 
 impl Subject {
-    /// Whether a viewer with this relation may have missed a change to a component since then.
-    #[inline]
-    pub fn changed_since(&self, since: Stamp, relation: Audience) -> bool {
-        let tied = relation.intersects(Audience::OWNER | Audience::GROUP);
-        since < if tied { self.changed } else { self.changed_openly }
+    pub fn transform(&self) -> Transform {
+        Transform { position: self.position, heading: self.pose.heading }
     }
 
     #[inline]
@@ -102,7 +105,9 @@ impl Scene {
         for index in source.stale(Layout::TRANSFORM) {
             let (subject, entity) = (&mut self.subjects[index], world.entity_at(index));
             let transform = entity.and_then(|entity| world.transform(entity));
-            subject.transform = transform.copied().unwrap_or_default();
+            let exact = transform.copied().unwrap_or_default();
+            (subject.position, subject.pose) =
+                (exact.position, Pose::new(exact, self.pose_precision[0]));
             if subject.placed != transform.is_some() || !subject.is(entity) {
                 subject.placed = transform.is_some();
                 self.reshaped.insert(index);
@@ -122,9 +127,10 @@ impl Scene {
                 }
             }
         }
+        let reshaped = &mut self.reshaped;
+        self.owners.capture(source, reshaped, |entity| world.owner(entity).map(u64::from));
+        self.groups.capture(source, reshaped, |entity| Some(world.group(entity)?.0.into()));
         self.reshape(world);
-        self.owners.capture(source, |entity| world.owner(entity).map(u64::from));
-        self.groups.capture(source, |entity| world.group(entity).map(|group| group.0.into()));
         self.space.capture(source, &self.subjects, view_radius);
     }
 
@@ -150,6 +156,7 @@ impl Scene {
                 subject.generation = entity.unwrap_or_default().generation;
                 subject.born = self.stamp;
             }
+            subject.reshaped = self.stamp;
             subject.audience = if subject.placed { self.pose_audience } else { Audience::NOBODY };
             subject.predicted = subject.placed && self.pose_is_predicted;
             for track in self.tracks.iter().filter(|track| track.has(index)) {

@@ -3,7 +3,7 @@
 use world_core::{Bits, Fx, Grid, Rect, Vec2, World};
 use world_protocol::delta::Layout;
 
-use super::{Source, Subject};
+use super::{Disc, Source, Subject};
 
 /// Sizes step by a factor of four from two units, which reaches the largest number in eight steps.
 const SIZE_CLASSES: usize = 8;
@@ -52,7 +52,7 @@ impl Space {
         }
         for index in self.stale.iter() {
             let (subject, old) = (&subjects[index], self.places[index]);
-            let at = subject.transform.position;
+            let at = subject.position;
             let extents = self.extents.iter().filter_map(|&c| source.world.rows(c).extent(index));
             let bounds = extents
                 .map(|extent| extent.bounds(at))
@@ -77,30 +77,17 @@ impl Space {
         }
     }
 
-    /// Replaces `found` with every entity that has a part within `radius`, and a few more.
+    /// Runs of entities, each with a disc. One that has a part within `radius` is in its disc.
     #[inline]
-    pub fn find(&self, centre: Vec2, radius: Fx, found: &mut Vec<u32>) {
-        found.clear();
-        for layer in self.layers.iter().filter(|layer| !layer.grid.is_empty()) {
+    pub fn near(&self, centre: Vec2, radius: Fx) -> impl Iterator<Item = (Disc, &[(Vec2, u32)])> {
+        self.layers.iter().filter(|layer| !layer.grid.is_empty()).flat_map(move |layer| {
             let reach = radius + layer.reach;
-            // A search too wide for an `Fx` takes everything.
-            let (area, limit) = match reach {
-                Fx::MAX => {
-                    (Rect { min: Vec2::splat(Fx::MIN), max: Vec2::splat(Fx::MAX) }, u64::MAX)
-                }
-                _ => (Rect::around(centre, reach), reach.wide().pow(2) as u64),
+            let area = match reach {
+                Fx::MAX => Rect { min: Vec2::splat(Fx::MIN), max: Vec2::splat(Fx::MAX) },
+                _ => Rect::around(centre, reach),
             };
-            for run in layer.grid.candidates(area) {
-                // About half are near enough, so a branch here would be guessed wrong half the time.
-                let mut count = found.len();
-                found.resize(count + run.len(), 0);
-                for &(at, index) in run {
-                    found[count] = index;
-                    count += usize::from((at - centre).length_squared() <= limit);
-                }
-                found.truncate(count);
-            }
-        }
+            layer.grid.candidates(area).map(move |run| (Disc::new(centre, reach), run))
+        })
     }
 
     /// Whether an extent of the entity at `at` comes within `radius` of `centre`.

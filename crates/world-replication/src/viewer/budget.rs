@@ -4,12 +4,11 @@ use world_core::{Fx, Vec2, Viewpoint};
 use world_protocol::delta::Writer;
 
 use super::known::{Known, Standing};
-use crate::scene::Scene;
+use crate::scene::{Scene, distance_squared};
 
-/// Urgency is the snapshots waited times a weight, which falls from the centre of the view to its
-/// edge. So the nearest are sent four times as often as the furthest, and no more than that.
-const WEIGHT_NEAREST: u64 = 32;
-const WEIGHT_FURTHEST: u64 = 8;
+/// Urgency is the snapshots waited times a weight, which is this many times as large at the centre
+/// of the view as at its edge. So the nearest are sent more often, and the furthest still are.
+const NEAREST_TO_FURTHEST: u32 = 4;
 
 /// Claims are counted into this many ranks of urgency, in place of being sorted.
 const RANKS: usize = 256;
@@ -20,6 +19,7 @@ const RUN_BYTES: usize = 1;
 #[derive(Default)]
 pub(super) struct Rationing {
     claims: Vec<Claim>,
+    top_urgency: u32,
     /// At most this much goes whatever the budget.
     fixed_bytes: usize,
     trial: Vec<u8>,
@@ -30,101 +30,106 @@ pub(super) struct Rationing {
 struct Claim {
     position: u32,
     bytes: u32,
-    urgency: u64,
+    urgency: u32,
 }
 
 impl Rationing {
-    /// Measures each entity's news, and returns about how many bytes all of it would take.
+    /// Measures each entity's news by a trial run, and returns the length of all of it.
     pub fn weigh(
         &mut self,
         scene: &Scene,
         viewpoint: Option<Viewpoint>,
-        merged: &[Known],
+        list: &mut [Known],
         components: &mut Vec<u8>,
     ) -> usize {
         let nearness = Nearness::new(viewpoint.unwrap_or_default());
         self.claims.clear();
         self.trial.clear();
-        self.fixed_bytes = merged.len() / (Writer::SHORT_RUN_MAX + 1);
-        let (mut writer, mut removing) = (Writer::new(&mut self.trial), false);
-        for (position, known) in merged.iter().enumerate() {
-            let leaves = known.wanted == Standing::ABSENT;
-            if leaves && !removing || known.held == Standing::SUPERSEDED {
-                self.fixed_bytes += 2 * RUN_BYTES;
-            }
-            removing = leaves;
-            if leaves {
+        let (mut fixed_bytes, mut top_urgency) = (list.len() / (Writer::SHORT_RUN_MAX + 1), 1);
+        let (mut writer, mut removal_end) = (Writer::new(&mut self.trial), None);
+        for (position, known) in (0..).zip(list) {
+            if known.wanted == Standing::ABSENT {
+                known.withdraw(&mut writer);
+                let continues_run = removal_end.replace(position + 1) == Some(position);
+                fixed_bytes += if continues_run { 0 } else { 2 * RUN_BYTES };
                 continue;
+            }
+            if known.held == Standing::SUPERSEDED {
+                fixed_bytes += 2 * RUN_BYTES;
             }
             let start = writer.position();
-            known.send(scene, &mut writer, components);
-            if writer.position() == start {
-                // Keeps the run out of the next measurement.
-                writer = Writer::new(&mut self.trial);
-                continue;
+            known.write_news(scene, &mut writer, components);
+            let (bytes, subject) =
+                (writer.position() - start, &scene.subjects[known.index as usize]);
+            if bytes == 0 {
+                known.waited = 0;
+            } else if known.wanted.is_own() && subject.predicted {
+                known.waited = 0;
+                fixed_bytes += bytes + RUN_BYTES;
+            } else {
+                known.waited = known.waited.saturating_add(1);
+                let at = if subject.placed { subject.position } else { nearness.centre };
+                let urgency = u32::from(known.waited) * nearness.weight(at);
+                top_urgency = urgency.max(top_urgency);
+                self.claims.push(Claim { position, bytes: (bytes + RUN_BYTES) as u32, urgency });
             }
-            let bytes = writer.position() - start + RUN_BYTES;
-            let subject = &scene.subjects[known.index as usize];
-            if subject.predicted && known.wanted.is_own() {
-                self.fixed_bytes += bytes;
-                continue;
-            }
-            let at = if subject.placed { subject.transform.position } else { nearness.centre };
-            let urgency = (u64::from(known.waited) + 1) * nearness.weight(at);
-            self.claims.push(Claim { position: position as u32, bytes: bytes as u32, urgency });
         }
+        writer.finish();
+        (self.fixed_bytes, self.top_urgency) = (fixed_bytes, top_urgency);
         self.trial.len()
     }
 
-    /// Marks the least urgent news as deferred, until the rest fits in `room`.
+    /// Ends the wait of the most urgent news, as far as it fits in `room`.
     ///
-    /// If the most urgent would not fit even alone, it is sent on top of the rest when the viewer
-    /// `may_borrow`, and its size is returned.
-    pub fn defer(&mut self, merged: &mut [Known], room: usize, may_borrow: bool) -> usize {
-        let mut room = room.saturating_sub(self.fixed_bytes);
-        let top = self.claims.iter().map(|claim| claim.urgency).max().unwrap_or(1);
-        let oversized = |claim: &Claim| claim.urgency == top && claim.bytes as usize > room;
-        let borrower = self.claims.iter().position(oversized).filter(|_| may_borrow);
-        let borrowed = borrower.map_or(0, |claim| self.claims.remove(claim).bytes as usize);
-
-        let shift = (top.ilog2() + 1).saturating_sub(RANKS.ilog2());
-        let rank = |claim: &Claim| (claim.urgency >> shift) as usize;
-        let (mut bytes_by_rank, largest) = ([0; RANKS], room);
-        for claim in self.claims.iter().filter(|claim| claim.bytes as usize <= largest) {
-            bytes_by_rank[rank(claim)] += claim.bytes as usize;
+    /// If the most urgent of all would not fit even alone, it is sent on top of the rest when the
+    /// viewer `may_borrow`, and its size is returned.
+    pub fn choose(&self, list: &mut [Known], room: usize, may_borrow: bool) -> usize {
+        let room = room.saturating_sub(self.fixed_bytes);
+        let shift = (self.top_urgency.ilog2() + 1).saturating_sub(RANKS.ilog2());
+        let rank = |claim: &Claim| (claim.urgency >> shift) as usize % RANKS;
+        let (mut bytes_by_rank, mut borrowed) = ([0; RANKS], 0);
+        for claim in &self.claims {
+            if claim.bytes as usize <= room {
+                bytes_by_rank[rank(claim)] += claim.bytes as usize;
+            } else if may_borrow && borrowed == 0 && claim.urgency == self.top_urgency {
+                list[claim.position as usize].waited = 0;
+                borrowed = claim.bytes as usize;
+            }
         }
         // Every rank above `last` fits whole, and `last` shares what is left.
-        let mut last = RANKS - 1;
-        while last > 0 && bytes_by_rank[last] <= room {
-            room -= bytes_by_rank[last];
+        let (mut last, mut left) = (RANKS - 1, room);
+        while last > 0 && bytes_by_rank[last] <= left {
+            left -= bytes_by_rank[last];
             last -= 1;
         }
         for claim in &self.claims {
             let bytes = claim.bytes as usize;
-            let shares = rank(claim) == last && bytes <= room;
-            room -= if shares { bytes } else { 0 };
-            let sent = shares | (rank(claim) > last) & (bytes <= largest);
-            merged[claim.position as usize].deferred = !sent;
+            let shares = (rank(claim) == last) & (bytes <= left);
+            left -= usize::from(shares) * bytes;
+            let sent = shares | ((rank(claim) > last) & (bytes <= room));
+            list[claim.position as usize].waited *= u16::from(!sent);
         }
         borrowed
     }
 }
 
+/// Squared distances from the centre of a view, cut down to a byte.
 struct Nearness {
     centre: Vec2,
-    /// The squared distance over which the weight falls by one.
-    step: u64,
+    shift: u32,
+    edge: u32,
 }
 
 impl Nearness {
     fn new(viewpoint: Viewpoint) -> Self {
-        let squared = viewpoint.radius.max(Fx::ONE).wide().pow(2) as u64;
-        Self { centre: viewpoint.centre, step: squared / (WEIGHT_NEAREST - WEIGHT_FURTHEST) }
+        let edge = viewpoint.radius.max(Fx::ONE).wide().pow(2) as u64;
+        let shift = edge.ilog2() + 1 - u8::BITS;
+        Self { centre: viewpoint.centre, shift, edge: (edge >> shift) as u32 }
     }
 
     #[inline]
-    fn weight(&self, at: Vec2) -> u64 {
-        let lost = (at - self.centre).length_squared() / self.step;
-        WEIGHT_NEAREST.saturating_sub(lost).max(WEIGHT_FURTHEST)
+    fn weight(&self, at: Vec2) -> u32 {
+        let away = (distance_squared(at, self.centre) >> self.shift).min(self.edge.into()) as u32;
+        NEAREST_TO_FURTHEST * self.edge - (NEAREST_TO_FURTHEST - 1) * away
     }
 }

@@ -7,17 +7,15 @@ use crate::{Stamp, scene::Scene};
 #[derive(Clone, Copy, Default)]
 pub(super) struct Known {
     pub index: u32,
-    /// When the client's copy was last up to date.
+    /// When the client's copy was last up to date, or else when the entity was noticed.
     pub current_at: Stamp,
     /// The client's copy.
     pub pose: Pose,
     /// On what terms the client has it, and on what terms it should.
     pub held: Standing,
     pub wanted: Standing,
-    /// Whether its news is left out of the snapshot being written.
-    pub deferred: bool,
-    /// For how many snapshots it has been.
-    pub waited: u32,
+    /// How many snapshots its news has been left out of, counting the one being written.
+    pub waited: u16,
 }
 
 /// A viewer's relation to an entity, and whether that gets them a transform. When it changes the
@@ -27,12 +25,15 @@ pub(super) struct Standing(u8);
 
 impl Standing {
     pub const ABSENT: Self = Self(0);
+    /// Somebody else's entity, in view.
+    pub const NEARBY: Self = Self::new(Audience(Audience::IN_VIEW.0 | Audience::EVERYONE.0), true);
+    /// Somebody else's entity, of which only what everyone gets is sent.
+    pub const DISTANT: Self = Self::new(Audience::EVERYONE, false);
     /// The client holds an earlier entity of this index.
     pub const SUPERSEDED: Self = Self(0x80);
     const POSED: u8 = 0x40;
 
-    #[inline]
-    pub fn new(relation: Audience, posed: bool) -> Self {
+    pub const fn new(relation: Audience, posed: bool) -> Self {
         Self(relation.0 | if posed { Self::POSED } else { 0 })
     }
 
@@ -46,63 +47,78 @@ impl Standing {
         self.relation().intersects(Audience::OWNER)
     }
 
-    #[inline]
     fn is_posed(self) -> bool {
         self.0 & Self::POSED != 0
     }
 }
 
 impl Known {
-    /// Writes what the client lacks, and returns what is to be remembered then.
+    /// Writes what the client lacks, and returns the pose that it then has.
+    ///
+    /// Most of replication's time is spent here, on entities that did no more than move.
     #[inline(always)]
-    pub fn send(&self, scene: &Scene, writer: &mut Writer<'_>, components: &mut Vec<u8>) -> Self {
-        let (subject, wanted) = (&scene.subjects[self.index as usize], self.wanted);
-        let precision = scene.pose_precision[usize::from(wanted.is_own())];
-        let pose = if wanted.is_posed() {
-            Pose::new(subject.transform, precision)
-        } else {
-            Pose::default()
-        };
-        if self.held == wanted && !subject.changed_since(self.current_at, wanted.relation()) {
-            writer.update(self.pose, pose, &[]);
-        } else {
-            self.send_with_components(scene, pose, writer, components);
+    pub fn write_news(
+        &self,
+        scene: &Scene,
+        writer: &mut Writer<'_>,
+        scratch: &mut Vec<u8>,
+    ) -> Pose {
+        let subject = &scene.subjects[self.index as usize];
+        if self.held == self.wanted && subject.changed_openly <= self.current_at {
+            if self.wanted == Standing::NEARBY {
+                writer.update(self.pose, subject.pose, &[]);
+                return subject.pose;
+            } else if self.wanted == Standing::DISTANT {
+                writer.keep();
+                return self.pose;
+            }
         }
-        Self { current_at: scene.stamp, pose, held: wanted, waited: 0, ..*self }
+        self.write_any_news(scene, writer, scratch)
     }
 
     #[inline(never)]
-    fn send_with_components(
+    fn write_any_news(
         &self,
         scene: &Scene,
-        pose: Pose,
         writer: &mut Writer<'_>,
         components: &mut Vec<u8>,
-    ) {
+    ) -> Pose {
         let (index, wanted) = (self.index as usize, self.wanted);
+        let subject = &scene.subjects[index];
+        let precision = scene.pose_precision[usize::from(wanted.is_own())];
+        let pose = wanted.is_posed().then(|| Pose::new(subject.transform(), precision));
         let since = (self.held == wanted).then_some(self.current_at);
         components.clear();
-        scene.put_components(index, wanted.relation(), since, components);
-        if since.is_some() {
-            writer.update(self.pose, pose, components);
-        } else {
-            let entity = Entity { index: self.index, generation: scene.subjects[index].generation };
-            writer.enter(entity, wanted.is_own(), wanted.is_posed().then_some(pose), components);
+        if since.is_none_or(|since| subject.changed > since) {
+            scene.put_components(index, wanted.relation(), since, components);
         }
+        if since.is_some() {
+            writer.update(self.pose, pose.unwrap_or_default(), components);
+        } else {
+            let entity = Entity { index: self.index, generation: subject.generation };
+            writer.enter(entity, wanted.is_own(), pose, components);
+        }
+        pose.unwrap_or_default()
     }
 
     /// Leaves the client's copy as it is, unless it is of an entity that no longer exists.
     #[inline]
-    pub fn postpone(&self, writer: &mut Writer<'_>) -> Self {
-        let mut next = Self { deferred: false, waited: self.waited.saturating_add(1), ..*self };
+    pub fn postpone(&mut self, writer: &mut Writer<'_>) {
         match self.held {
             Standing::ABSENT => {}
             Standing::SUPERSEDED => {
                 writer.remove();
-                next.held = Standing::ABSENT;
+                self.held = Standing::ABSENT;
             }
             _ => writer.keep(),
         }
-        next
+    }
+
+    /// Removes the client's copy, if it ever got one.
+    #[inline]
+    pub fn withdraw(&self, writer: &mut Writer<'_>) {
+        if self.held != Standing::ABSENT {
+            writer.remove();
+        }
     }
 }

@@ -2,16 +2,15 @@
 
 mod budget;
 mod known;
-mod marks;
 mod sight;
 
-use world_core::{PlayerId, Viewpoint, World};
+use world_core::{Group, PlayerId, Viewpoint, World};
 use world_protocol::{Snapshot, delta::Writer};
 
 use self::{
     budget::Rationing,
     known::{Known, Standing},
-    sight::Sight,
+    sight::{Eyes, Sight},
 };
 use crate::{Due, scene::Scene};
 
@@ -21,14 +20,16 @@ const KNOWN_CAPACITY: usize = 96;
 #[derive(Default)]
 pub(crate) struct Viewer {
     open: bool,
-    eyes: Option<PlayerId>,
-    /// The tick of the last snapshot written.
+    player: Option<PlayerId>,
+    /// The player's group at the last snapshot.
+    group: Option<Group>,
+    /// The tick of the last snapshot.
     base: Option<u64>,
     /// What the client holds or is owed, sorted by index.
     known: Vec<Known>,
     /// Bytes sent beyond the budget that later snapshots have yet to make up for.
     debt_bytes: usize,
-    /// Whether the news did not fit last time, so that trying to send it all would be wasted.
+    /// Whether the news did not fit last time, so that some of it may be waiting.
     crowded: bool,
 }
 
@@ -37,14 +38,14 @@ pub(crate) struct Viewer {
 pub(crate) struct Scratch {
     sight: Sight,
     rationing: Rationing,
-    /// The viewer's list, merged with what they see now.
-    merged: Vec<Known>,
+    /// The viewer's list as it was before an attempt to send everything.
+    backup: Vec<Known>,
     components: Vec<u8>,
 }
 
 impl Viewer {
-    pub fn new(eyes: Option<PlayerId>) -> Self {
-        Self { open: true, eyes, known: Vec::with_capacity(KNOWN_CAPACITY), ..Self::default() }
+    pub fn new(player: Option<PlayerId>) -> Self {
+        Self { open: true, player, known: Vec::with_capacity(KNOWN_CAPACITY), ..Self::default() }
     }
 
     /// Makes the next snapshot one without a base.
@@ -58,7 +59,7 @@ impl Viewer {
     }
 
     pub fn viewpoint(&self, world: &World) -> Option<Viewpoint> {
-        world.viewpoint(self.eyes?)
+        world.viewpoint(self.player?)
     }
 
     pub fn write_snapshot(
@@ -66,57 +67,57 @@ impl Viewer {
         scene: &Scene,
         world: &World,
         due: &Due,
-        scratch: &mut Scratch,
+        Scratch { sight, rationing, backup, components }: &mut Scratch,
         out: &mut Vec<u8>,
     ) {
         assert!(self.open, "viewer {} is not open, or is due twice", due.viewer);
-        let viewpoint = self.viewpoint(world);
-        scratch.sight.merge(scene, world, self.eyes, viewpoint, &self.known, &mut scratch.merged);
+        let (player, viewpoint) = (self.player, self.viewpoint(world));
+        let group = player.and_then(|player| world.group(player));
+        let regrouped = std::mem::replace(&mut self.group, group) != group;
+        sight.look(&Eyes { scene, world, player, group, viewpoint }, regrouped, &mut self.known);
 
         // A debt takes only half of each budget, so that the rest of the view stays alive.
-        let (in_debt, repaid) = (self.debt_bytes > 0, (due.budget_bytes / 2).max(1));
-        let repaid = repaid.min(self.debt_bytes);
+        let may_borrow = self.debt_bytes == 0;
+        let repaid = (due.budget_bytes / 2).max(1).min(self.debt_bytes);
         self.debt_bytes -= repaid;
-        let limit = out.len().saturating_add(due.budget_bytes.saturating_sub(repaid));
 
-        let tick = world.tick();
+        let (tick, message_start) = (world.tick(), out.len());
         Snapshot { tick, base: self.base.replace(tick), receipt: due.receipt, delta: &[] }
             .encode(out);
         let start = out.len();
-        if self.crowded || !self.write_delta(scene, scratch, limit, out) {
+        let room = due.budget_bytes.saturating_sub(repaid + start - message_start);
+        if !self.crowded {
+            backup.clone_from(&self.known);
+            self.write_delta(scene, components, out);
+            if out.len() - start <= room {
+                return;
+            }
             out.truncate(start);
-            let Scratch { rationing, merged, components, .. } = scratch;
-            let room = limit.saturating_sub(start);
-            self.crowded = rationing.weigh(scene, viewpoint, merged, components) > room;
-            self.debt_bytes += rationing.defer(merged, room, !in_debt);
-            self.write_delta(scene, scratch, usize::MAX, out);
+            self.known.clone_from(backup);
         }
+        self.crowded = rationing.weigh(scene, viewpoint, &mut self.known, components) > room;
+        let room = if self.crowded { room } else { usize::MAX };
+        self.debt_bytes += rationing.choose(&mut self.known, room, may_borrow);
+        self.write_delta(scene, components, out);
     }
 
-    /// Sends all news that is not deferred and takes the merged list for its own, unless that
-    /// would make `out` longer than `limit`.
-    fn write_delta(
-        &mut self,
-        scene: &Scene,
-        Scratch { merged, components, .. }: &mut Scratch,
-        limit: usize,
-        out: &mut Vec<u8>,
-    ) -> bool {
-        self.known.clear();
-        let mut writer = Writer::new(out);
-        for known in merged.iter() {
+    /// Sends all news that is not waiting.
+    fn write_delta(&mut self, scene: &Scene, components: &mut Vec<u8>, out: &mut Vec<u8>) {
+        let (mut writer, mut any_left) = (Writer::new(out), false);
+        for known in &mut self.known {
             if known.wanted == Standing::ABSENT {
-                writer.remove();
-            } else if known.deferred {
-                self.known.push(known.postpone(&mut writer));
+                known.withdraw(&mut writer);
+                any_left = true;
+            } else if known.waited > 0 {
+                known.postpone(&mut writer);
             } else {
-                self.known.push(known.send(scene, &mut writer, components));
-                if writer.position() > limit {
-                    return false;
-                }
+                known.pose = known.write_news(scene, &mut writer, components);
+                (known.held, known.current_at) = (known.wanted, scene.stamp);
             }
         }
         writer.finish();
-        out.len() <= limit
+        if any_left {
+            self.known.retain(|known| known.wanted != Standing::ABSENT);
+        }
     }
 }

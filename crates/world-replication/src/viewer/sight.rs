@@ -1,128 +1,147 @@
 //! Decides what a viewer sees.
 
-use std::mem;
+use world_core::{Audience, Entity, Group, PlayerId, Viewpoint, World};
 
-use world_core::{Audience, Entity, PlayerId, Viewpoint, World};
+use super::known::{Known, Standing};
+use crate::scene::{Disc, Scene};
 
-use super::{
-    known::{Known, Standing},
-    marks::Marks,
-};
-use crate::scene::{Scene, Subject};
+/// Up to this many newcomers are put in their places one by one; for more, the list is sorted.
+const INSERTS_MAX: usize = 16;
+
+/// One viewer's look at one capture.
+pub(super) struct Eyes<'a> {
+    pub scene: &'a Scene,
+    pub world: &'a World,
+    pub player: Option<PlayerId>,
+    pub group: Option<Group>,
+    pub viewpoint: Option<Viewpoint>,
+}
 
 #[derive(Default)]
 pub(super) struct Sight {
-    marks: Marks,
-    candidates: Vec<u32>,
-    /// By entity index: what ownership or a group makes of the viewer. Cleared as it is read.
-    ties: Vec<Audience>,
+    /// By entity index: the last look that dealt with it. Counting looks saves clearing this.
+    considered: Vec<u8>,
+    look: u8,
+    newcomers: Vec<Known>,
 }
 
 impl Sight {
-    /// Replaces `merged` with what the viewer should have, and what they have and should not.
-    pub fn merge(
-        &mut self,
-        scene: &Scene,
-        world: &World,
-        eyes: Option<PlayerId>,
-        viewpoint: Option<Viewpoint>,
-        mut old: &[Known],
-        merged: &mut Vec<Known>,
-    ) {
-        self.gather(scene, world, eyes, viewpoint);
-        let looking = eyes.zip(viewpoint);
-        merged.clear();
-        for &index in &self.candidates {
-            while let [gone, rest @ ..] = old
-                && gone.index < index
-            {
-                push_unwanted(merged, gone);
-                old = rest;
-            }
-            let subject = &scene.subjects[index as usize];
-            let mut known = match old {
-                [known, rest @ ..] if known.index == index => {
-                    old = rest;
-                    *known
-                }
-                _ => Known { index, current_at: scene.stamp, ..Known::default() },
-            };
-            if subject.born > known.current_at {
-                let held =
-                    if known.held == Standing::ABSENT { known.held } else { Standing::SUPERSEDED };
-                known = Known { held, wanted: Standing::ABSENT, current_at: scene.stamp, ..known };
-            }
-
-            let mut relation = mem::take(&mut self.ties[index as usize]);
-            if relation != Audience::NOBODY
-                || looking
-                    .as_ref()
-                    .is_some_and(|looking| sees(scene, world, looking, subject, &known))
-            {
-                relation = relation | Audience::IN_VIEW;
-            }
-            relation = relation | Audience::EVERYONE;
-            if relation.intersects(subject.audience) {
-                let posed = subject.placed && relation.intersects(scene.pose_audience);
-                merged.push(Known { wanted: Standing::new(relation, posed), ..known });
-            } else {
-                push_unwanted(merged, &known);
-            }
+    /// Settles what is `wanted` of each entry of `list`, and adds the entities that it lacks.
+    pub fn look(&mut self, eyes: &Eyes<'_>, regrouped: bool, list: &mut Vec<Known>) {
+        self.considered.resize(eyes.scene.subjects.len(), 0);
+        if self.look == u8::MAX {
+            self.considered.fill(0);
+            self.look = 0;
         }
-        old.iter().for_each(|gone| push_unwanted(merged, gone));
+        self.look += 1;
+        self.review(eyes, regrouped, list);
+        self.discover(eyes);
+
+        if self.newcomers.len() > INSERTS_MAX {
+            list.append(&mut self.newcomers);
+            list.sort_unstable_by_key(|known| known.index);
+        }
+        for newcomer in self.newcomers.drain(..) {
+            list.insert(list.partition_point(|known| known.index < newcomer.index), newcomer);
+        }
     }
 
-    /// Lists every entity that the viewer may have a relation to, in index order.
-    fn gather(
-        &mut self,
-        scene: &Scene,
-        world: &World,
-        eyes: Option<PlayerId>,
-        viewpoint: Option<Viewpoint>,
-    ) {
-        self.marks.make_room(scene.subjects.len());
-        self.ties.resize(scene.subjects.len(), Audience::NOBODY);
-        scene.public.iter().for_each(|&index| self.marks.insert(index));
-        if let Some(Viewpoint { centre, radius, leave_radius, .. }) = viewpoint {
-            scene.space.find(centre, radius.max(leave_radius), &mut self.candidates);
-            self.candidates.iter().for_each(|&index| self.marks.insert(index));
-        }
-        if let Some(player) = eyes {
-            let mut tie = |index: u32, tie: Audience| {
-                self.marks.insert(index);
-                self.ties[index as usize] = self.ties[index as usize] | tie;
+    fn review(&mut self, eyes: &Eyes<'_>, regrouped: bool, list: &mut [Known]) {
+        let (subjects, considered) = (&eyes.scene.subjects[..], &mut self.considered[..]);
+        // What is in here stays in view with no further question.
+        let plain_view = match eyes.viewpoint {
+            Some(view) if !eyes.scene.may_hide => Disc::new(view.centre, view.leave_radius),
+            _ => Disc::EMPTY,
+        };
+        for known in list {
+            let subject = &subjects[known.index as usize];
+            considered[known.index as usize] = self.look;
+            let stands = match known.wanted {
+                Standing::NEARBY => plain_view.contains(subject.position),
+                other => other == Standing::DISTANT && !subject.placed,
             };
-            scene.owners.of(player.into()).for_each(|index| tie(index, Audience::OWNER));
-            if let Some(group) = world.group(player) {
-                scene.groups.of(group.0.into()).for_each(|index| tie(index, Audience::GROUP));
+            if !stands || regrouped || subject.reshaped > known.current_at {
+                eyes.reconsider(known);
             }
         }
-        self.marks.drain_into(&mut self.candidates);
+    }
+
+    fn discover(&mut self, eyes: &Eyes<'_>) {
+        let (scene, look, considered) = (eyes.scene, self.look, &mut self.considered[..]);
+        let newcomers = &mut self.newcomers;
+        let mut offer = |index: u32, plausible: bool| {
+            // One rare branch: `plausible` alone would be guessed wrong half the time.
+            if plausible & (considered[index as usize] != look) {
+                considered[index as usize] = look;
+                eyes.consider(index, newcomers);
+            }
+        };
+        if let Some(view) = eyes.viewpoint {
+            for (disc, run) in scene.space.near(view.centre, view.radius) {
+                run.iter().for_each(|&(at, index)| offer(index, disc.contains(at)));
+            }
+        }
+        scene.public.iter().for_each(|&index| offer(index, true));
+        if let Some(player) = eyes.player {
+            scene.owners.of(player.into()).for_each(|index| offer(index, true));
+        }
+        if let Some(group) = eyes.group {
+            scene.groups.of(group.0.into()).for_each(|index| offer(index, true));
+        }
     }
 }
 
-/// Whether any part of an entity is in the area of interest, and not hidden.
-#[inline]
-fn sees(
-    scene: &Scene,
-    world: &World,
-    &(player, Viewpoint { centre, radius, leave_radius, .. }): &(PlayerId, Viewpoint),
-    subject: &Subject,
-    known: &Known,
-) -> bool {
-    let was_in_view = known.wanted.relation().intersects(Audience::IN_VIEW);
-    let radius = if was_in_view { radius.max(leave_radius) } else { radius };
-    let (at, index) = (subject.transform.position, known.index);
-    subject.placed
-        && (at.within(centre, radius)
-            || scene.space.reaches(world, index as usize, at, centre, radius))
-        && !(scene.may_hide
-            && world.hides(player, Entity { index, generation: subject.generation }))
-}
+impl Eyes<'_> {
+    #[inline(never)]
+    fn consider(&self, index: u32, newcomers: &mut Vec<Known>) {
+        let wanted = self.standing(index, false);
+        if wanted != Standing::ABSENT {
+            newcomers.push(Known {
+                index,
+                wanted,
+                current_at: self.scene.stamp,
+                ..Known::default()
+            });
+        }
+    }
 
-#[inline]
-fn push_unwanted(merged: &mut Vec<Known>, known: &Known) {
-    if known.held != Standing::ABSENT {
-        merged.push(Known { wanted: Standing::ABSENT, ..*known });
+    #[inline(never)]
+    fn reconsider(&self, known: &mut Known) {
+        let mut was_in_view = known.wanted.relation().intersects(Audience::IN_VIEW);
+        if self.scene.subjects[known.index as usize].born > known.current_at {
+            (was_in_view, known.current_at) = (false, self.scene.stamp);
+            if known.held != Standing::ABSENT {
+                known.held = Standing::SUPERSEDED;
+            }
+        }
+        known.wanted = self.standing(known.index, was_in_view);
+    }
+
+    fn standing(&self, index: u32, was_in_view: bool) -> Standing {
+        let (scene, subject) = (self.scene, &self.scene.subjects[index as usize]);
+        let owns = self.player.is_some_and(|player| scene.owners.has(player.into(), index));
+        let teamed = self.group.is_some_and(|group| scene.groups.has(group.0.into(), index));
+        let sees = owns || teamed || subject.placed && self.sees(index, was_in_view);
+        let part = |holds, part| if holds { part } else { Audience::NOBODY };
+        let relation = part(owns, Audience::OWNER)
+            | part(teamed, Audience::GROUP)
+            | part(sees, Audience::IN_VIEW)
+            | Audience::EVERYONE;
+        if !relation.intersects(subject.audience) {
+            return Standing::ABSENT;
+        }
+        Standing::new(relation, subject.placed && relation.intersects(scene.pose_audience))
+    }
+
+    /// Whether any part of a placed entity is in the area of interest, and not hidden.
+    fn sees(&self, index: u32, was_in_view: bool) -> bool {
+        let Self { scene, world, .. } = *self;
+        let Some((player, view)) = self.player.zip(self.viewpoint) else { return false };
+        let radius = if was_in_view { view.radius.max(view.leave_radius) } else { view.radius };
+        let subject = &scene.subjects[index as usize];
+        let (at, entity) = (subject.position, Entity { index, generation: subject.generation });
+        (at.within(view.centre, radius)
+            || scene.space.reaches(world, index as usize, at, view.centre, radius))
+            && !(scene.may_hide && world.hides(player, entity))
     }
 }
