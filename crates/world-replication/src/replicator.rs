@@ -1,6 +1,6 @@
-use std::mem;
+use std::{mem, ops::Range};
 
-use world_core::{Fx, PlayerId, Workers, World};
+use world_core::{Fx, PlayerId, Viewpoint, Workers, World};
 use world_protocol::Receipt;
 
 use crate::{
@@ -20,6 +20,12 @@ pub struct Replicator {
     scene: Scene,
     viewers: Vec<Viewer>,
     spans: Vec<Span>,
+    /// By position among those due.
+    viewpoints: Vec<Option<Viewpoint>>,
+    /// Where each of those due is in the `route`.
+    stops: Vec<usize>,
+    /// Those due in the order in which they are served: a place in the world, and a position.
+    route: Vec<(u32, u32)>,
 }
 
 /// A viewer whose turn has come.
@@ -34,20 +40,28 @@ pub struct Due {
     pub budget_bytes: usize,
 }
 
-/// One thread's share of a batch. It borrows its viewers by taking them.
+/// A stretch of the route, for one thread.
 #[derive(Default)]
 struct Span {
-    viewers: Vec<Viewer>,
+    turns: Vec<Turn>,
     scratch: Scratch,
     messages: Vec<u8>,
-    ends: Vec<usize>,
+}
+
+/// It borrows its viewer by taking it.
+struct Turn {
+    due: Due,
+    viewer: Viewer,
+    viewpoint: Option<Viewpoint>,
+    message: Range<usize>,
 }
 
 impl Replicator {
     /// Serves `world`, and no other: it may be restored, but not replaced. A world has one
     /// replicator, for that takes over its [`touched`](world_core::Rows::touched) marks.
     pub fn new(world: &World) -> Self {
-        Self { scene: Scene::new(world), viewers: Vec::new(), spans: Vec::new() }
+        let (viewers, spans, viewpoints, stops, route) = Default::default();
+        Self { scene: Scene::new(world), viewers, spans, viewpoints, stops, route }
     }
 
     /// Starts a viewer afresh: its next snapshot has no base. It sees what the player `eyes` sees,
@@ -81,54 +95,81 @@ impl Replicator {
         if due.is_empty() {
             return;
         }
-        self.capture(world, due);
+        self.viewpoints.clear();
+        self.viewpoints.extend(due.iter().map(|due| self.viewers[due.viewer].viewpoint(world)));
+        let typical_radius = self.viewpoints.iter().flatten().next().map_or(Fx::ONE, |v| v.radius);
+        self.capture(world, typical_radius);
+        self.plan_route(typical_radius);
 
         let sightings: usize = due.iter().map(|due| self.viewers[due.viewer].known_count()).sum();
         let work = sightings / SIGHTINGS_PER_ENTITY;
-        let span_count = match workers.threads_for(work) {
-            1 => 1,
-            threads => threads * SPANS_PER_THREAD,
+        let span_turns = match workers.threads_for(work) {
+            1 => due.len(),
+            threads => due.len().div_ceil(threads * SPANS_PER_THREAD),
         };
-        let shares = || due.chunks(due.len().div_ceil(span_count));
-        self.spans.resize_with(self.spans.len().max(span_count), Span::default);
-        let spans = &mut self.spans[..shares().len()];
-        for (span, share) in spans.iter_mut().zip(shares()) {
-            span.viewers.extend(share.iter().map(|due| mem::take(&mut self.viewers[due.viewer])));
-        }
+        let span_count = self.deal(due, span_turns);
+        let (scene, world, spans) = (&self.scene, &*world, &mut self.spans[..span_count]);
+        workers.for_each(work, spans, |_, span| span.write(scene, world));
 
-        let (scene, world) = (&self.scene, &*world);
-        workers.for_each(work, spans, |position, span| {
-            span.write(scene, world, shares().nth(position).unwrap_or_default());
-        });
-
-        for (span, share) in spans.iter_mut().zip(shares()) {
-            let mut start = 0;
-            for ((due, viewer), &end) in share.iter().zip(span.viewers.drain(..)).zip(&span.ends) {
-                self.viewers[due.viewer] = viewer;
-                deliver(due.viewer, &span.messages[mem::replace(&mut start, end)..end]);
-            }
+        for &stop in &self.stops {
+            let Span { turns, messages, .. } = &mut spans[stop / span_turns];
+            let Turn { due, viewer, message, .. } = &mut turns[stop % span_turns];
+            mem::swap(&mut self.viewers[due.viewer], viewer);
+            deliver(due.viewer, &messages[message.clone()]);
         }
     }
 
-    fn capture(&mut self, world: &mut World, due: &[Due]) {
+    fn capture(&mut self, world: &mut World, view_radius: Fx) {
         // Stamps are narrow because each viewer keeps one for each entity. They last for years.
         if self.scene.is_out_of_stamps() {
             self.scene = Scene::new(world);
             self.viewers.iter_mut().for_each(Viewer::forget);
         }
-        let mut views = due.iter().filter_map(|due| self.viewers[due.viewer].viewpoint(world));
-        self.scene.capture(world, views.next().map_or(Fx::ONE, |typical| typical.radius));
+        self.scene.capture(world, view_radius);
         world.forget_touched();
+    }
+
+    /// Goes through the world in strips, so that each viewer finds in the processor's cache what
+    /// the one before looked at.
+    fn plan_route(&mut self, view_radius: Fx) {
+        let strip_shift = view_radius.max(Fx::ONE).raw().ilog2() + 1;
+        self.route.clear();
+        self.route.extend(self.viewpoints.iter().zip(0..).map(|(viewpoint, position)| {
+            let centre = viewpoint.unwrap_or_default().centre;
+            let strip = (centre.y.raw() >> strip_shift) as u32;
+            (strip << 16 | u32::from(centre.x.floor() as u16), position)
+        }));
+        self.route.sort_unstable_by_key(|&(place, _)| place);
+        self.stops.resize(self.route.len(), 0);
+        for (stop, &(_, position)) in self.route.iter().enumerate() {
+            self.stops[position as usize] = stop;
+        }
+    }
+
+    /// Cuts the route into spans, and returns how many there are.
+    fn deal(&mut self, due: &[Due], span_turns: usize) -> usize {
+        let span_count = due.len().div_ceil(span_turns);
+        self.spans.resize_with(self.spans.len().max(span_count), Span::default);
+        for (span, stretch) in self.spans.iter_mut().zip(self.route.chunks(span_turns)) {
+            span.turns.clear();
+            span.turns.extend(stretch.iter().map(|&(_, position)| {
+                let (due, viewpoint) = (due[position as usize], self.viewpoints[position as usize]);
+                let viewer = mem::take(&mut self.viewers[due.viewer]);
+                Turn { due, viewer, viewpoint, message: 0..0 }
+            }));
+        }
+        span_count
     }
 }
 
 impl Span {
-    fn write(&mut self, scene: &Scene, world: &World, share: &[Due]) {
-        self.messages.clear();
-        self.ends.clear();
-        for (viewer, due) in self.viewers.iter_mut().zip(share) {
-            viewer.write_snapshot(scene, world, due, &mut self.scratch, &mut self.messages);
-            self.ends.push(self.messages.len());
+    fn write(&mut self, scene: &Scene, world: &World) {
+        let Self { turns, scratch, messages } = self;
+        messages.clear();
+        for Turn { due, viewer, viewpoint, message } in turns {
+            let start = messages.len();
+            viewer.write_snapshot(scene, world, *viewpoint, due, scratch, messages);
+            *message = start..messages.len();
         }
     }
 }

@@ -1,9 +1,12 @@
 use world_core::{Bits, Entity, Named, World};
 
 use super::Source;
+use crate::Stamp;
 
 /// Which entities belong to each owner, or to each group.
 pub(crate) struct Members {
+    /// When an entity last joined any of them.
+    pub grown_at: Stamp,
     component: usize,
     /// By entity index.
     keys: Vec<Option<u64>>,
@@ -15,7 +18,12 @@ impl Members {
     /// Sorts entities by the built-in component `T`.
     pub(super) fn new<T: Named>(world: &World) -> Self {
         let component = world.schema().components.iter().position(|info| info.name == T::NAME);
-        Self { component: component.expect("built in"), keys: Vec::new(), pairs: Vec::new() }
+        Self {
+            grown_at: 0,
+            component: component.expect("built in"),
+            keys: Vec::new(),
+            pairs: Vec::new(),
+        }
     }
 
     pub fn of(&self, key: u64) -> impl Iterator<Item = u32> {
@@ -23,9 +31,13 @@ impl Members {
         from_key.iter().take_while(move |pair| pair.0 == key).map(|pair| pair.1)
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.pairs.is_empty()
+    }
+
     #[inline]
     pub fn has(&self, key: u64, index: u32) -> bool {
-        self.keys[index as usize] == Some(key)
+        !self.is_empty() && self.keys[index as usize] == Some(key)
     }
 
     /// Adds the entities whose key changed to `moved`.
@@ -47,6 +59,7 @@ impl Members {
                 self.pairs.remove(self.place(key, index));
             }
             if let Some(key) = new {
+                self.grown_at = source.stamp;
                 self.pairs.insert(self.place(key, index), (key, index as u32));
             }
         }

@@ -25,6 +25,7 @@ pub(crate) struct Scene {
     pub groups: Members,
     /// The entities that have something for everyone.
     pub public: Vec<u32>,
+    pub public_grown_at: Stamp,
     /// Who is sent transforms, and how finely: to others, then to the owner.
     pub pose_audience: Audience,
     pub pose_precision: [Precision; 2],
@@ -80,6 +81,7 @@ impl Scene {
             owners: Members::new::<Owner>(world),
             groups: Members::new::<Group>(world),
             public: Vec::new(),
+            public_grown_at: 0,
             pose_audience: transform.info.audience,
             pose_precision: [false, true].map(|own| transform.precision(own)),
             may_hide: world.may_hide(),
@@ -165,7 +167,10 @@ impl Scene {
             }
             let is_public = subject.audience.intersects(Audience::EVERYONE);
             match self.public.binary_search(&(index as u32)) {
-                Err(place) if is_public => self.public.insert(place, index as u32),
+                Err(place) if is_public => {
+                    self.public.insert(place, index as u32);
+                    self.public_grown_at = self.stamp;
+                }
                 Ok(place) if !is_public => _ = self.public.remove(place),
                 _ => {}
             }

@@ -4,6 +4,8 @@ mod budget;
 mod known;
 mod sight;
 
+use std::mem;
+
 use world_core::{Group, PlayerId, Viewpoint, World};
 use world_protocol::{Snapshot, delta::Writer};
 
@@ -12,7 +14,7 @@ use self::{
     known::{Known, Standing},
     sight::{Eyes, Sight},
 };
-use crate::{Due, scene::Scene};
+use crate::{Due, Stamp, scene::Scene};
 
 /// Enough for an ordinary view, so that a steady tick does not have to grow the list.
 const KNOWN_CAPACITY: usize = 96;
@@ -21,7 +23,8 @@ const KNOWN_CAPACITY: usize = 96;
 pub(crate) struct Viewer {
     open: bool,
     player: Option<PlayerId>,
-    /// The player's group at the last snapshot.
+    /// The capture that the last snapshot was of, and the player's group then.
+    looked_at: Stamp,
     group: Option<Group>,
     /// The tick of the last snapshot.
     base: Option<u64>,
@@ -50,7 +53,7 @@ impl Viewer {
 
     /// Makes the next snapshot one without a base.
     pub fn forget(&mut self) {
-        self.base = None;
+        (self.base, self.looked_at) = (None, 0);
         self.known.clear();
     }
 
@@ -66,15 +69,17 @@ impl Viewer {
         &mut self,
         scene: &Scene,
         world: &World,
+        viewpoint: Option<Viewpoint>,
         due: &Due,
         Scratch { sight, rationing, backup, components }: &mut Scratch,
         out: &mut Vec<u8>,
     ) {
         assert!(self.open, "viewer {} is not open, or is due twice", due.viewer);
-        let (player, viewpoint) = (self.player, self.viewpoint(world));
-        let group = player.and_then(|player| world.group(player));
-        let regrouped = std::mem::replace(&mut self.group, group) != group;
-        sight.look(&Eyes { scene, world, player, group, viewpoint }, regrouped, &mut self.known);
+        let player = self.player;
+        let group = player.filter(|_| !scene.groups.is_empty()).and_then(|id| world.group(id));
+        let looked_at = mem::replace(&mut self.looked_at, scene.stamp);
+        let regrouped = mem::replace(&mut self.group, group) != group;
+        let eyes = &Eyes { scene, world, player, group, viewpoint, looked_at, regrouped };
 
         // A debt takes only half of each budget, so that the rest of the view stays alive.
         let may_borrow = self.debt_bytes == 0;
@@ -87,7 +92,9 @@ impl Viewer {
         let start = out.len();
         let room = due.budget_bytes.saturating_sub(repaid + start - message_start);
         if !self.crowded {
+            // Copying first also fetches the list into the cache in one go.
             backup.clone_from(&self.known);
+            sight.look(eyes, &mut self.known);
             self.write_delta(scene, components, out);
             if out.len() - start <= room {
                 return;
@@ -95,6 +102,7 @@ impl Viewer {
             out.truncate(start);
             self.known.clone_from(backup);
         }
+        sight.look(eyes, &mut self.known);
         self.crowded = rationing.weigh(scene, viewpoint, &mut self.known, components) > room;
         let room = if self.crowded { room } else { usize::MAX };
         self.debt_bytes += rationing.choose(&mut self.known, room, may_borrow);

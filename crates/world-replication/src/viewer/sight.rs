@@ -1,9 +1,14 @@
 //! Decides what a viewer sees.
 
+use std::mem;
+
 use world_core::{Audience, Entity, Group, PlayerId, Viewpoint, World};
 
 use super::known::{Known, Standing};
-use crate::scene::{Disc, Scene};
+use crate::{
+    Stamp,
+    scene::{Disc, Scene},
+};
 
 /// Up to this many newcomers are put in their places one by one; for more, the list is sorted.
 const INSERTS_MAX: usize = 16;
@@ -15,6 +20,9 @@ pub(super) struct Eyes<'a> {
     pub player: Option<PlayerId>,
     pub group: Option<Group>,
     pub viewpoint: Option<Viewpoint>,
+    /// When the viewer last looked, and whether they were in another group then.
+    pub looked_at: Stamp,
+    pub regrouped: bool,
 }
 
 #[derive(Default)]
@@ -22,19 +30,22 @@ pub(super) struct Sight {
     /// By entity index: the last look that dealt with it. Counting looks saves clearing this.
     considered: Vec<u8>,
     look: u8,
+    /// Has room for every entity.
+    candidates: Vec<u32>,
     newcomers: Vec<Known>,
 }
 
 impl Sight {
     /// Settles what is `wanted` of each entry of `list`, and adds the entities that it lacks.
-    pub fn look(&mut self, eyes: &Eyes<'_>, regrouped: bool, list: &mut Vec<Known>) {
+    pub fn look(&mut self, eyes: &Eyes<'_>, list: &mut Vec<Known>) {
         self.considered.resize(eyes.scene.subjects.len(), 0);
+        self.candidates.resize(eyes.scene.subjects.len(), 0);
         if self.look == u8::MAX {
             self.considered.fill(0);
             self.look = 0;
         }
         self.look += 1;
-        self.review(eyes, regrouped, list);
+        self.review(eyes, list);
         self.discover(eyes);
 
         if self.newcomers.len() > INSERTS_MAX {
@@ -46,7 +57,7 @@ impl Sight {
         }
     }
 
-    fn review(&mut self, eyes: &Eyes<'_>, regrouped: bool, list: &mut [Known]) {
+    fn review(&mut self, eyes: &Eyes<'_>, list: &mut [Known]) {
         let (subjects, considered) = (&eyes.scene.subjects[..], &mut self.considered[..]);
         // What is in here stays in view with no further question.
         let plain_view = match eyes.viewpoint {
@@ -58,36 +69,50 @@ impl Sight {
             considered[known.index as usize] = self.look;
             let stands = match known.wanted {
                 Standing::NEARBY => plain_view.contains(subject.position),
-                other => other == Standing::DISTANT && !subject.placed,
+                Standing::DISTANT => !subject.placed,
+                other => other.relation().intersects(Audience::OWNER | Audience::GROUP),
             };
-            if !stands || regrouped || subject.reshaped > known.current_at {
+            if !stands || eyes.regrouped || subject.reshaped > known.current_at {
                 eyes.reconsider(known);
             }
         }
     }
 
     fn discover(&mut self, eyes: &Eyes<'_>) {
-        let (scene, look, considered) = (eyes.scene, self.look, &mut self.considered[..]);
-        let newcomers = &mut self.newcomers;
-        let mut offer = |index: u32, plausible: bool| {
-            // One rare branch: `plausible` alone would be guessed wrong half the time.
-            if plausible & (considered[index as usize] != look) {
-                considered[index as usize] = look;
-                eyes.consider(index, newcomers);
+        let candidate_count = eyes.viewpoint.map_or(0, |view| self.search(eyes.scene, view));
+        let offer = &mut |index: u32| {
+            if mem::replace(&mut self.considered[index as usize], self.look) != self.look {
+                eyes.consider(index, &mut self.newcomers);
             }
         };
-        if let Some(view) = eyes.viewpoint {
-            for (disc, run) in scene.space.near(view.centre, view.radius) {
-                run.iter().for_each(|&(at, index)| offer(index, disc.contains(at)));
+        self.candidates[..candidate_count].iter().copied().for_each(&mut *offer);
+
+        // These are wanted wherever they are, so the list has all but the newest of them.
+        let Scene { public, public_grown_at, owners, groups, .. } = eyes.scene;
+        if *public_grown_at > eyes.looked_at {
+            public.iter().copied().for_each(&mut *offer);
+        }
+        if let Some(player) = eyes.player.filter(|_| owners.grown_at > eyes.looked_at) {
+            owners.of(player.into()).for_each(&mut *offer);
+        }
+        let group_is_news = eyes.regrouped || groups.grown_at > eyes.looked_at;
+        if let Some(group) = eyes.group.filter(|_| group_is_news) {
+            groups.of(group.0.into()).for_each(offer);
+        }
+    }
+
+    /// Lists the entities that may be in view and are not in the list, and returns their number.
+    fn search(&mut self, scene: &Scene, view: Viewpoint) -> usize {
+        let (considered, candidates) = (&self.considered[..], &mut self.candidates[..]);
+        let mut count = 0;
+        for (disc, run) in scene.space.near(view.centre, view.radius) {
+            for &(at, index) in run {
+                // A branch on either test would be guessed wrong half the time.
+                candidates[count] = index;
+                count += usize::from(disc.contains(at) & (considered[index as usize] != self.look));
             }
         }
-        scene.public.iter().for_each(|&index| offer(index, true));
-        if let Some(player) = eyes.player {
-            scene.owners.of(player.into()).for_each(|index| offer(index, true));
-        }
-        if let Some(group) = eyes.group {
-            scene.groups.of(group.0.into()).for_each(|index| offer(index, true));
-        }
+        count
     }
 }
 
