@@ -62,6 +62,8 @@ pub struct Stats {
     pub epoch: u64,
     /// Connected players.
     pub players: usize,
+    /// Those of them that are the host's own bots.
+    pub bots: usize,
     /// Players whose seat waits for them to resume.
     pub players_away: usize,
     /// Spectators.

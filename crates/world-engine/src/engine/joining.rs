@@ -151,6 +151,7 @@ impl Engine {
         self.connections.insert(slot, connection);
         self.slots.insert(session, slot);
         self.connected_so_far += 1;
+        self.stats.bots += usize::from(admission.own_bot);
         self.stats.spectators += usize::from(player.is_none());
         slot
     }
