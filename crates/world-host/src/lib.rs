@@ -33,11 +33,13 @@
 //! ```
 
 mod admin;
+mod agones;
 mod bots;
 mod cli;
 mod control;
 mod error;
 mod host;
+mod identity;
 mod logs;
 mod outside;
 mod port;

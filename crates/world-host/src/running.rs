@@ -17,6 +17,7 @@ use crate::{
     admin::{self, Closes, Reporter},
     bots::Bots,
     host::Offer,
+    logs::{Comings, SessionLog},
     outside::Service,
     port::{Door, GamePort, Site},
     recording::{self, Begun, Recorder},
@@ -41,10 +42,12 @@ impl Running {
             recording::begin(&offer.game, build, settings, config)?;
 
         let (control, closes) = (Control::default(), Arc::new(Closes::default()));
+        let log = SessionLog::default();
         let hooks = GamePort {
-            door: Door::new()?,
+            door: Door::new(settings)?,
             site: Site::new(offer.page, engine.world().assets()),
             closes: closes.clone(),
+            log: log.clone(),
             control: control.clone(),
         };
         let bot_token = hooks.door.bot_token();
@@ -55,7 +58,7 @@ impl Running {
         engine.start(Duration::ZERO);
         let reporter = Reporter::new(&engine);
         let monitor = Monitor::new(engine.world(), &reporter, game_port.stats(), closes.clone());
-        let admin_port = admin::serve(settings.admin, monitor.clone())
+        let admin_port = admin::serve(settings, monitor.clone())
             .map_err(|cause| Error::Port { setting: "admin", cause })?;
         let (game_addr, admin_addr) = (game_port.local_addr(), admin_port.local_addr());
 
@@ -65,8 +68,9 @@ impl Running {
 
         let (to_coordinator, ingress) = Slot::open(Default::default(), Plan::of(&engine, origin));
         let (outbound, from_coordinator) = Slot::open(Default::default(), ());
-        let pump = Pump { inbox, inlet, ingress: to_coordinator };
-        let publisher = Publisher { outbound: from_coordinator, recorder, gateway, closes };
+        let pump =
+            Pump { inbox, inlet, comings: Comings::new(log.clone()), ingress: to_coordinator };
+        let publisher = Publisher { outbound: from_coordinator, recorder, gateway, closes, log };
         let coordinator = Coordinator::new(engine, origin, reporter, control.clone(), settings);
 
         let bots = Bots::new(settings, &offer.bot, game_addr, bot_token);

@@ -1,33 +1,56 @@
-//! The admin port, and the statistics behind it.
+//! The admin port, and the statistics behind it. It has an event loop of its own.
 
 mod closes;
+mod guard;
+mod metrics;
 mod reporter;
 mod status;
 
-use std::net::SocketAddr;
-
 pub(crate) use closes::Closes;
+pub(crate) use guard::host_name;
 use nr_runtime::{Config, Request, Response, Runtime, StartError};
 pub(crate) use reporter::Reporter;
 use serde::Serialize;
 pub use status::{Monitor, PhaseStatus, Status};
 
-pub(crate) fn serve(address: SocketAddr, monitor: Monitor) -> Result<Runtime, StartError> {
-    Runtime::serve_http(Config::new(address), move |request| respond(request, &monitor))
+use crate::Settings;
+
+const SCRIPT: &str = "text/javascript; charset=utf-8";
+const CONTENT_POLICY: &str = "default-src 'self'; img-src data:; frame-ancestors 'none'";
+
+pub(crate) fn serve(settings: &Settings, monitor: Monitor) -> Result<Runtime, StartError> {
+    let hosts = settings.admin_hosts.clone();
+    Runtime::serve_http(Config::new(settings.admin), move |request| {
+        respond(request, &monitor, &hosts)
+            .with_header("Cache-Control", "no-store")
+            .with_header("Content-Security-Policy", CONTENT_POLICY)
+    })
 }
 
-fn respond(request: &Request<'_>, monitor: &Monitor) -> Response {
+fn respond(request: &Request<'_>, monitor: &Monitor, hosts: &[String]) -> Response {
     if !matches!(request.method(), "GET" | "HEAD") {
         return Response::text(405, "Only GET and HEAD.\n").with_header("Allow", "GET, HEAD");
     }
+    let file = |content_type, text: &'static str| Response::new(200, content_type, text);
     match request.path() {
+        // It gives nothing away, so a probe may use any name.
+        "/healthz" if monitor.status().is_ticking() => Response::text(200, "ok\n"),
+        "/healthz" => Response::text(503, "Ticks have stopped.\n"),
+        _ if !guard::allows(request, hosts) => {
+            Response::text(403, "Use the host's IP address, or list this name in `admin_hosts`.\n")
+        }
         "/status" => json(&monitor.status()),
         "/status/ticks" => json(&monitor.reading()),
-        _ => Response::text(404, "No such path. Try /status.\n"),
+        "/metrics" => Response::new(200, metrics::CONTENT_TYPE, metrics::render(monitor)),
+        "/" => file("text/html; charset=utf-8", include_str!("page/index.html")),
+        "/admin.css" => file("text/css; charset=utf-8", include_str!("page/admin.css")),
+        "/admin.js" => file(SCRIPT, include_str!("page/admin.js")),
+        "/chart.js" => file(SCRIPT, include_str!("page/chart.js")),
+        _ => Response::text(404, "No such path. Try /, /status, /metrics or /healthz.\n"),
     }
 }
 
 fn json(body: &impl Serialize) -> Response {
     let text = serde_json::to_string(body).expect("statistics are plain data") + "\n";
-    Response::new(200, "application/json", text).with_header("Cache-Control", "no-store")
+    Response::new(200, "application/json", text)
 }

@@ -48,6 +48,14 @@ pub struct Status {
     pub phases: Vec<PhaseStatus>,
 }
 
+impl Status {
+    /// Whether ticks are advancing, which is what `/healthz` and Agones are told: a batch has ended
+    /// within the last two seconds, or three ticks if that is longer.
+    pub fn is_ticking(&self) -> bool {
+        self.last_batch_age_ms < (3000 / u64::from(self.tick_rate_hz)).max(2000)
+    }
+}
+
 /// The time that one phase has taken in all.
 #[derive(Clone, Debug, Serialize)]
 pub struct PhaseStatus {

@@ -15,7 +15,7 @@ pub(super) struct Flags {
     /// The game port, for TCP, WebSocket and the page [default: 127.0.0.1:7777]
     #[arg(long, global = true, value_name = "ADDR")]
     listen: Option<String>,
-    /// The admin port, for /status [default: 127.0.0.1:7778]
+    /// The admin port, for /status, /metrics, /healthz and a live page [default: 127.0.0.1:7778]
     #[arg(long, global = true, value_name = "ADDR")]
     admin: Option<String>,
     /// Bots that join as ordinary clients [default: 0]

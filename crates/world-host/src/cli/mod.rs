@@ -3,6 +3,7 @@
 mod flags;
 mod serve;
 mod signals;
+mod token;
 mod tools;
 
 use std::{
@@ -14,7 +15,7 @@ use std::{
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use self::flags::Flags;
-use crate::{Error, Host, logs::Logs};
+use crate::{Error, Host, Settings, logs::Logs};
 
 /// Serves one game world over TCP and WebSocket.
 ///
@@ -33,28 +34,33 @@ struct Arguments {
 enum Command {
     /// Print the settings in force, as TOML that loads again
     Config,
+    /// Print an identity token signed with the shared secret, for development
+    Token(token::Token),
     #[command(flatten)]
     Tool(tools::Tool),
 }
 
 pub(crate) fn main(host: &Host, arguments: Vec<OsString>) -> ExitCode {
-    let arguments = parse(host, arguments);
-    let Ok(mut logs) = Logs::install().map_err(|error| complain(&mut io::stderr(), &error)) else {
-        return ExitCode::FAILURE;
+    let Arguments { flags, command } = parse(host, arguments);
+    let settings = flags.settings();
+    let logs = match Logs::install(settings.as_ref().map(|chosen| chosen.log).unwrap_or_default()) {
+        Ok(logs) => logs,
+        Err(error) => {
+            _ = writeln!(io::stderr(), "error: {error}");
+            return ExitCode::FAILURE;
+        }
     };
-    let outcome = run(host, arguments).map_err(|error| complain(&mut logs, &error));
-    logs.finish();
+    let outcome = settings.map_err(Error::from).and_then(|settings| run(host, command, &settings));
+    logs.finish(outcome.as_ref().err());
     outcome.map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }
 
-fn run(host: &Host, Arguments { flags, command }: Arguments) -> Result<(), Error> {
+fn run(host: &Host, command: Option<Command>, settings: &Settings) -> Result<(), Error> {
     match command {
-        None => serve::serve(host, &flags.settings()?),
-        Some(Command::Tool(tool)) => tool.run(host, &flags.settings()?),
-        Some(Command::Config) => {
-            let settings = flags.settings()?;
-            print(&settings.to_toml(&host.world(&settings)?))
-        }
+        None => serve::serve(host, settings),
+        Some(Command::Config) => print(&settings.to_toml(&host.world(settings)?)),
+        Some(Command::Token(token)) => token.run(settings),
+        Some(Command::Tool(tool)) => tool.run(host, settings),
     }
 }
 
@@ -75,8 +81,4 @@ pub(crate) fn print(text: &str) -> Result<(), Error> {
         }
         _ => Ok(()),
     }
-}
-
-fn complain(to: &mut impl Write, error: &Error) {
-    _ = to.write_all(format!("error: {error}\n").as_bytes());
 }

@@ -1,8 +1,14 @@
+use std::{sync::mpsc, thread};
+
 use tracing::warn;
 use world_schedule::Percentiles;
 
 use super::{print, signals::Signals};
-use crate::{Error, Host, Settings, Status};
+use crate::{
+    Error, Host, Settings, Status,
+    agones::{Agones, Sidecar},
+    logs::FLUSH_WAIT,
+};
 
 /// Runs a host in the foreground until it stops.
 pub(super) fn serve(host: &Host, settings: &Settings) -> Result<(), Error> {
@@ -13,6 +19,7 @@ pub(super) fn serve(host: &Host, settings: &Settings) -> Result<(), Error> {
         Err(cause) => warn!("cannot raise the limit on open files: {cause}"),
     }
 
+    let sidecar = Sidecar::from_environment()?;
     let signals = Signals::catch()?;
     let running = host.start(settings)?;
     signals.forward_to(running.control())?;
@@ -22,10 +29,21 @@ pub(super) fn serve(host: &Host, settings: &Settings) -> Result<(), Error> {
     let (game, admin) = (running.game_addr(), running.admin_addr());
     _ = print(&format!("listening on {scheme}://{game}\nadmin on http://{admin}\n"));
 
+    let agones = sidecar.map(|sidecar| Agones::start(sidecar, &running, settings)).transpose()?;
     let monitor = running.monitor();
     let outcome = running.wait();
-    _ = print(&statistics(&monitor.status()));
+    if let Some(agones) = agones {
+        agones.finish();
+    }
+    print_or_give_up(statistics(&monitor.status()));
     outcome
+}
+
+/// Standard output may share its pipe with logs that nobody reads, and the process must still end.
+fn print_or_give_up(text: String) {
+    let (done, printed) = mpsc::channel();
+    _ = thread::Builder::new().spawn(move || done.send(print(&text).is_ok()));
+    _ = printed.recv_timeout(FLUSH_WAIT);
 }
 
 fn statistics(Status { engine, schedule: run, .. }: &Status) -> String {

@@ -76,9 +76,10 @@ fn recorded_game<'a>(
 fn serve_replay(offer: &Offer, recording: Recording, settings: &Settings) -> Result<(), Error> {
     let (film, control) = (replay::Film::load(recording, &offer.game)?, Control::default());
     let hooks = GamePort {
-        door: Door::new()?,
+        door: Door::new(settings)?,
         site: Site::new(offer.page, &film.assets),
         closes: Default::default(),
+        log: Default::default(),
         control: control.clone(),
     };
     let (port, inbox, gateway) = Runtime::start(settings.network.clone(), hooks)

@@ -1,19 +1,30 @@
+use std::{net::IpAddr, sync::Arc};
+
 use subtle::ConstantTimeEq;
 use world_engine::Admission;
 use world_protocol::{CloseReason, Hello};
 
-use crate::Error;
+use crate::{Error, Settings, identity::Identity, logs::Visitor};
+
+/// What a client that has passed the door carries in.
+pub(crate) struct Ticket {
+    pub(crate) admission: Admission,
+    /// `None` for the host's own bots, which are not logged.
+    pub(crate) visitor: Option<Arc<Visitor>>,
+}
 
 /// Judges a connection's first message.
 pub(crate) struct Door {
     /// What the host's own bots give as their token. It never leaves the process's own sockets.
     bot_token: String,
+    identity: Option<Identity>,
 }
 
 impl Door {
-    pub(crate) fn new() -> Result<Self, Error> {
+    pub(crate) fn new(settings: &Settings) -> Result<Self, Error> {
         let secret = random().map_err(Error::cannot("get random bytes"))?;
-        Ok(Self { bot_token: secret.map(|byte| format!("{byte:02x}")).concat() })
+        let bot_token = secret.map(|byte| format!("{byte:02x}")).concat();
+        Ok(Self { bot_token, identity: settings.identity.clone() })
     }
 
     pub(crate) fn bot_token(&self) -> String {
@@ -21,14 +32,22 @@ impl Door {
     }
 
     /// The error is the reason for a refusal, and the words that go with it.
-    pub(crate) fn admit(&self, payload: &[u8]) -> Result<Admission, (CloseReason, String)> {
+    pub(crate) fn admit(
+        &self,
+        address: IpAddr,
+        payload: &[u8],
+    ) -> Result<Ticket, (CloseReason, String)> {
         let hello =
             Hello::decode(payload).map_err(|error| (error.close_reason(), error.to_string()))?;
         let resume_token = random().map_err(|error| (CloseReason::HostFault, error.to_string()))?;
         if bool::from(hello.token.as_bytes().ct_eq(self.bot_token.as_bytes())) {
-            return Ok(Admission::new(&hello, "", resume_token).own_bot());
+            let admission = Admission::new(&hello, "", resume_token).own_bot();
+            return Ok(Ticket { admission, visitor: None });
         }
-        Ok(Admission::new(&hello, "", resume_token))
+        let identity = self.identity.as_ref().map(|keys| keys.check(&hello)).transpose()?;
+        let admission = Admission::new(&hello, identity.as_deref().unwrap_or(""), resume_token);
+        let visitor = Visitor { address, role: hello.role, name: hello.name.into(), identity };
+        Ok(Ticket { admission, visitor: Some(Arc::new(visitor)) })
     }
 }
 

@@ -12,7 +12,7 @@ use world_engine::LateInput;
 use world_schedule::BacklogPolicy;
 
 use super::{Given, Reader, Settings, rules};
-use crate::recording::Plan;
+use crate::{admin, agones, identity::Identity, logs, recording::Plan};
 
 const MINUTE_MS: u64 = 60_000;
 const DAY_MS: u64 = 24 * 60 * MINUTE_MS;
@@ -36,6 +36,14 @@ pub(super) fn read(r: &mut Reader<'_>) -> Settings {
         bots: bots(r, engine.players_max, &network),
         drain_deadline: r.millis("drain_deadline_ms", Duration::from_secs(25), 0..=DAY_MS),
         close_grace: r.millis("close_grace_ms", Duration::from_secs(1), 0..=MINUTE_MS),
+        admin_hosts: r.list(
+            "admin_hosts",
+            r#"names such as "game-1.example.com", with no port, or "*""#,
+            admin::host_name,
+        ),
+        identity: Identity::read(r),
+        log: logs::Options::read(r),
+        agones: agones::Options::read(r),
         network,
         setup: Setup {
             seed,

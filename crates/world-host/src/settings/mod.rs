@@ -14,7 +14,7 @@ pub(crate) use given::Given;
 pub(crate) use reader::Reader;
 use world_core::{Game, Setup, SetupError, World};
 
-use crate::{Error, recording};
+use crate::{Error, agones, identity::Identity, logs, recording};
 
 /// A host's settings, checked. Those of the game are checked when it starts.
 #[derive(Clone)]
@@ -26,6 +26,11 @@ pub struct Settings {
     pub(crate) network: nr_runtime::Config,
     pub(crate) recording: Option<recording::Plan>,
     pub(crate) admin: SocketAddr,
+    pub(crate) admin_hosts: Vec<String>,
+    /// `None` lets guests in.
+    pub(crate) identity: Option<Identity>,
+    pub(crate) log: logs::Options,
+    pub(crate) agones: agones::Options,
     pub(crate) threads: usize,
     pub(crate) bots: usize,
     pub(crate) drain_deadline: Duration,

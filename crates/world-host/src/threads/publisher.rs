@@ -5,7 +5,7 @@ use to_world::Reader;
 use world_engine::{Letter, Outbound};
 use world_protocol::Delivery;
 
-use crate::{Error, admin::Closes, recording::Recorder};
+use crate::{Error, admin::Closes, logs::SessionLog, recording::Recorder};
 
 /// Records each sealed batch and then hands it to the gateway, in order. It never waits for a socket.
 pub(crate) struct Publisher {
@@ -13,6 +13,7 @@ pub(crate) struct Publisher {
     pub(crate) recorder: Recorder,
     pub(crate) gateway: Gateway,
     pub(crate) closes: Arc<Closes>,
+    pub(crate) log: SessionLog,
 }
 
 impl Publisher {
@@ -25,7 +26,7 @@ impl Publisher {
             };
             self.recorder.record(out)?;
             for letter in out.mail.iter() {
-                post(letter, &mut self.gateway, &self.closes);
+                post(letter, &mut self.gateway, &self.closes, &self.log);
             }
             self.gateway.flush();
             self.outbound.release(epoch, ())?;
@@ -33,7 +34,7 @@ impl Publisher {
     }
 }
 
-fn post(letter: Letter<'_>, gateway: &mut Gateway, closes: &Closes) {
+fn post(letter: Letter<'_>, gateway: &mut Gateway, closes: &Closes, log: &SessionLog) {
     match letter {
         Letter::Message { session, bytes, delivery } => {
             let delivery = match delivery {
@@ -44,6 +45,7 @@ fn post(letter: Letter<'_>, gateway: &mut Gateway, closes: &Closes) {
         }
         Letter::Close { session, reason } => {
             closes.count(reason);
+            log.closed(session, reason.name());
             gateway.close(session.into());
         }
     }

@@ -2,24 +2,27 @@ use std::time::Instant;
 
 use nr_runtime::{Event, Events, Inbox, Runtime};
 use to_world::Writer;
-use world_engine::{Admission, Arrival, Engine};
+use world_engine::{Arrival, Engine};
 
 use crate::{
     Error,
+    logs::Comings,
     outside::{Fed, Inlet},
+    port::Ticket,
 };
 
 /// Moves what has arrived into the ingress slot, and seals it at the Coordinator's deadline.
 pub(crate) struct Pump {
-    pub(crate) inbox: Inbox<Admission>,
+    pub(crate) inbox: Inbox<Ticket>,
     pub(crate) inlet: Inlet,
+    pub(crate) comings: Comings,
     pub(crate) ingress: Writer<Ingress, Plan>,
 }
 
 /// All that reached the host in one epoch.
 #[derive(Default)]
 pub(crate) struct Ingress {
-    events: Events<Admission>,
+    events: Events<Ticket>,
     fed: Fed,
 }
 
@@ -40,7 +43,9 @@ impl Pump {
             let Ingress { events, fed } = self.ingress.acquire(epoch)?;
             self.inbox.drain_into(events);
             self.inlet.drain_into(fed);
+            self.comings.note(events);
             self.ingress.seal(epoch)?;
+            self.comings.log();
             // Sleeping through the batch, rather than being woken by its end, saves a wake-up.
             self.sleep_until(plan.next_seal)?;
         }
@@ -58,7 +63,7 @@ impl Ingress {
     pub(crate) fn arrivals(&self, origin: Instant) -> impl Iterator<Item = Arrival<'_>> {
         let events = self.events.iter().map(move |event| match event {
             Event::Accepted { session, ticket } => {
-                Arrival::Accepted { session: session.into(), admission: ticket }
+                Arrival::Accepted { session: session.into(), admission: &ticket.admission }
             }
             Event::Packet { session, bytes, received_at } => Arrival::Packet {
                 session: session.into(),

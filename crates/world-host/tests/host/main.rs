@@ -3,13 +3,19 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod admin;
+mod agones;
 mod bots;
 mod clients;
 mod command_line;
 mod games;
 mod http;
+mod identity;
 mod layers;
+mod logs;
 mod rust_client;
 mod settings;
 mod stopping;
+mod strain;
 mod time;
+mod tls;

@@ -15,7 +15,7 @@ use std::{
 };
 
 pub use peer::{Peer, Transport};
-pub use process::{Exit, FREE_PORTS, Process, binary, own_binary, run, serve_if_child};
+pub use process::{Exit, FREE_PORTS, Process, binary, own_binary, run, serve_if_child, this_test};
 use world_host::{Host, Running, Settings};
 
 /// How long anything may take before its test fails. It is there to end a hang, not to time.
@@ -57,8 +57,12 @@ pub fn get(address: SocketAddr, path: &str) -> Reply {
 }
 
 pub fn request(address: SocketAddr, method: &str, path: &str) -> Reply {
+    exchange(address, &format!("{method} {path} HTTP/1.1\r\nHost: {address}\r\n\r\n"))
+}
+
+/// Sends a request's `head` as it is.
+pub fn exchange(address: SocketAddr, head: &str) -> Reply {
     let mut stream = connect(address);
-    let head = format!("{method} {path} HTTP/1.1\r\nHost: {address}\r\nConnection: close\r\n\r\n");
     stream.write_all(head.as_bytes()).unwrap();
     let mut response = String::new();
     stream.read_to_string(&mut response).unwrap();

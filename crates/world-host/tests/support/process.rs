@@ -47,6 +47,11 @@ pub fn own_binary(test: &str, arguments: &[&str]) -> Command {
     command
 }
 
+/// The [`own_binary`] of the calling test, on free ports.
+pub fn this_test(arguments: &[&str]) -> Command {
+    own_binary(thread::current().name().unwrap(), &[&FREE_PORTS[..], arguments].concat())
+}
+
 /// Runs a command that ends by itself.
 pub fn run(command: &mut Command) -> Exit {
     let output = command.output().unwrap();
@@ -70,8 +75,7 @@ impl Process {
     /// Starts a game's own binary on free ports, by running the calling test again in a new
     /// process. That test must begin with [`serve_if_child`].
     pub fn start_own(arguments: &[&str]) -> Self {
-        let arguments = [&FREE_PORTS[..], arguments].concat();
-        Self::spawn(&mut own_binary(thread::current().name().unwrap(), &arguments))
+        Self::spawn(&mut this_test(arguments))
     }
 
     /// Starts `command`, and waits for it to print its addresses.

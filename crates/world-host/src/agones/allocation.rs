@@ -1,0 +1,37 @@
+use std::time::Duration;
+
+use super::Options;
+
+/// Decides when an allocated host is of no more use. Agones itself never ends one.
+pub(super) struct Allocation {
+    options: Options,
+    allocated_at: Duration,
+    last_occupied_at: Option<Duration>,
+}
+
+impl Allocation {
+    pub(super) fn new(now: Duration, options: Options) -> Self {
+        Self { options, allocated_at: now, last_occupied_at: None }
+    }
+
+    /// Why to end `now`, if it is time. One player who comes and goes does not cut short the time
+    /// that the others have to join.
+    pub(super) fn observe(&mut self, now: Duration, players: usize) -> Option<&'static str> {
+        let Options { join_wait, empty_wait, .. } = self.options;
+        if players > 0 {
+            self.last_occupied_at = Some(now);
+        }
+        if players > 0 || now < self.allocated_at + join_wait {
+            return None;
+        }
+        match self.last_occupied_at {
+            None => Some("nobody joined"),
+            Some(then) => {
+                (!empty_wait.is_zero() && now >= then + empty_wait).then_some("everyone has left")
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests;
