@@ -1,0 +1,15 @@
+# From the repository's root: docker build -f docs/deploy/Dockerfile -t world-host .
+
+FROM rust:1-slim-trixie AS build
+WORKDIR /source
+COPY . .
+RUN cargo build --release --locked --package world-host
+
+FROM debian:trixie-slim
+COPY --from=build /source/target/release/world-host /usr/local/bin/
+# A volume mounted here starts with this owner, so `--data-dir /data` can write to it.
+RUN install --directory --owner 65532 --group 65532 /data
+USER 65532:65532
+EXPOSE 7777
+# The admin port stays on loopback unless you add `--admin 0.0.0.0:7778`.
+ENTRYPOINT ["world-host", "--listen", "0.0.0.0:7777"]

@@ -1,0 +1,58 @@
+apiVersion: agones.dev/v1
+kind: Fleet
+metadata:
+  name: world-host
+spec:
+  replicas: 2
+  template:
+    spec:
+      ports:
+        - name: game
+          containerPort: 7777
+          protocol: TCP # The default is UDP.
+      health:
+        initialDelaySeconds: 5
+        periodSeconds: 5
+        failureThreshold: 3
+      counters:
+        players: # The host sets both numbers.
+          count: 0
+          capacity: 100
+      template:
+        metadata:
+          annotations:
+            prometheus.io/scrape: "true"
+            prometheus.io/port: "7778"
+        spec:
+          # A whole arena round is 180 s. The drain deadline lies between that and this.
+          terminationGracePeriodSeconds: 200
+          containers:
+            - name: world-host
+              image: REGISTRY/world-host:0.1.0
+              args:
+                - --admin=0.0.0.0:7778 # Reachable from inside the cluster only.
+                - --set=max_players=100
+                - --set=drain_deadline_ms=185000
+                - --set=log.format=json
+                - --set=identity.public_keys_file=/identity/public.pem
+              resources:
+                # No CPU limit: a throttled container stands still for several ticks at a time.
+                requests:
+                  cpu: 250m
+                  memory: 128Mi
+                limits:
+                  memory: 256Mi
+              securityContext:
+                runAsNonRoot: true
+                readOnlyRootFilesystem: true
+                allowPrivilegeEscalation: false
+                capabilities:
+                  drop: [ALL]
+              volumeMounts:
+                - name: identity
+                  mountPath: /identity
+                  readOnly: true
+          volumes:
+            - name: identity
+              secret:
+                secretName: world-host-identity
