@@ -104,9 +104,7 @@ impl TrailItems {
         if let Some(item_bytes) = self.item_bytes {
             return items.take(item_bytes.saturating_mul(count));
         }
-        let start = items.rest();
-        (0..count).try_for_each(|_| take_value(&self.shape, items).map(drop))?;
-        Ok(&start[..start.len() - items.rest().len()])
+        bytes_read(items, |items| skip_values(&self.shape, count, items))
     }
 
     /// Appends the change that makes a client's trail the `count` canonical `items` numbered from
@@ -156,14 +154,10 @@ impl TrailItems {
 impl FieldLayout {
     /// Takes this field's canonical bytes.
     pub(crate) fn take<'a>(&self, canonical: &mut Reader<'a>) -> Result<&'a [u8], DecodeError> {
-        match self {
-            Self::Plain(shape) => take_value(shape, canonical),
-            Self::Trail(items) => {
-                let start = canonical.rest();
-                items.take_trail(canonical)?;
-                Ok(&start[..start.len() - canonical.rest().len()])
-            }
-        }
+        bytes_read(canonical, |canonical| match self {
+            Self::Plain(shape) => skip_value(shape, canonical),
+            Self::Trail(items) => items.take_trail(canonical).map(drop),
+        })
     }
 
     /// Appends the canonical bytes that this field has after the change in `packed`.
@@ -211,24 +205,30 @@ fn has_empty_items(shape: &Shape) -> bool {
     }
 }
 
-/// Takes the canonical bytes of one value without building it.
-fn take_value<'a>(shape: &Shape, canonical: &mut Reader<'a>) -> Result<&'a [u8], DecodeError> {
-    let start = canonical.rest();
-    let skip = |shape, count, canonical: &mut Reader<'a>| {
-        (0..count).try_for_each(|_| take_value(shape, canonical).map(drop))
-    };
+fn bytes_read<'a>(
+    reader: &mut Reader<'a>,
+    read: impl FnOnce(&mut Reader<'a>) -> Result<(), DecodeError>,
+) -> Result<&'a [u8], DecodeError> {
+    let start = reader.rest();
+    read(reader).map(|()| &start[..start.len() - reader.rest().len()])
+}
+
+fn skip_values(shape: &Shape, count: usize, canonical: &mut Reader<'_>) -> Result<(), DecodeError> {
+    (0..count).try_for_each(|_| skip_value(shape, canonical))
+}
+
+fn skip_value(shape: &Shape, canonical: &mut Reader<'_>) -> Result<(), DecodeError> {
     match shape {
-        Shape::Text => canonical.blob().map(drop)?,
-        Shape::Option(inner) => skip(inner, canonical.byte()?.into(), canonical)?,
-        Shape::List(item) => skip(item, canonical.count()?, canonical)?,
+        Shape::Text => canonical.blob().map(drop),
+        Shape::Option(inner) => skip_values(inner, canonical.byte()?.into(), canonical),
+        Shape::List(item) => skip_values(item, canonical.count()?, canonical),
         Shape::Trail(item) => {
             u64::load(canonical)?;
-            skip(item, canonical.count()?, canonical)?;
+            skip_values(item, canonical.count()?, canonical)
         }
         Shape::Struct(fields) => {
-            fields.iter().try_for_each(|field| skip(&field.shape, 1, canonical))?;
+            fields.iter().try_for_each(|field| skip_value(&field.shape, canonical))
         }
-        scalar => return canonical.take(scalar.bytes_max().unwrap_or_default()),
+        scalar => canonical.take(scalar.bytes_max().unwrap_or_default()).map(drop),
     }
-    Ok(&start[..start.len() - canonical.rest().len()])
 }

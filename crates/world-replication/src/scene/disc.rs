@@ -5,22 +5,20 @@ use world_core::{Fx, Vec2};
 pub(crate) struct Disc {
     centre: Vec2,
     radius_squared: u64,
-    is_empty: bool,
 }
 
 impl Disc {
-    pub const EMPTY: Self = Self { centre: Vec2::ZERO, radius_squared: 0, is_empty: true };
-
+    /// The sign of `radius` is lost.
     #[inline]
     pub fn new(centre: Vec2, radius: Fx) -> Self {
         // The largest radius may be a sum that saturated, so it takes in everything.
         let radius_squared = if radius == Fx::MAX { u64::MAX } else { radius.wide().pow(2) as u64 };
-        Self { centre, radius_squared, is_empty: radius < Fx::ZERO }
+        Self { centre, radius_squared }
     }
 
     #[inline]
     pub fn contains(self, point: Vec2) -> bool {
-        !self.is_empty & (distance_squared(point, self.centre) <= self.radius_squared)
+        distance_squared(point, self.centre) <= self.radius_squared
     }
 }
 

@@ -77,17 +77,19 @@ impl Space {
         }
     }
 
-    /// Runs of entities, each with a disc. One that has a part within `radius` is in its disc.
+    /// Hands `visit` runs of entities, each with a disc. Every entity that has a part within
+    /// `radius` is in a run, and inside that run's disc.
     #[inline]
-    pub fn near(&self, centre: Vec2, radius: Fx) -> impl Iterator<Item = (Disc, &[(Vec2, u32)])> {
-        self.layers.iter().filter(|layer| !layer.grid.is_empty()).flat_map(move |layer| {
+    pub fn search(&self, centre: Vec2, radius: Fx, mut visit: impl FnMut(Disc, &[(Vec2, u32)])) {
+        for layer in self.layers.iter().filter(|layer| !layer.grid.is_empty()) {
             let reach = radius + layer.reach;
             let area = match reach {
                 Fx::MAX => Rect { min: Vec2::splat(Fx::MIN), max: Vec2::splat(Fx::MAX) },
                 _ => Rect::around(centre, reach),
             };
-            layer.grid.candidates(area).map(move |run| (Disc::new(centre, reach), run))
-        })
+            let disc = Disc::new(centre, reach);
+            layer.grid.candidates(area).for_each(|run| visit(disc, run));
+        }
     }
 
     /// Whether an extent of the entity at `at` comes within `radius` of `centre`.

@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use world_core::{Audience, Entity, Group, PlayerId, Viewpoint, World};
+use world_core::{Audience, Entity, Fx, Group, PlayerId, Viewpoint, World};
 
 use super::known::{Known, Standing};
 use crate::{
@@ -30,7 +30,6 @@ pub(super) struct Sight {
     /// By entity index: the last look that dealt with it. Counting looks saves clearing this.
     considered: Vec<u8>,
     look: u8,
-    /// Has room for every entity.
     candidates: Vec<u32>,
     newcomers: Vec<Known>,
 }
@@ -39,7 +38,6 @@ impl Sight {
     /// Settles what is `wanted` of each entry of `list`, and adds the entities that it lacks.
     pub fn look(&mut self, eyes: &Eyes<'_>, list: &mut Vec<Known>) {
         self.considered.resize(eyes.scene.subjects.len(), 0);
-        self.candidates.resize(eyes.scene.subjects.len(), 0);
         if self.look == u8::MAX {
             self.considered.fill(0);
             self.look = 0;
@@ -60,15 +58,15 @@ impl Sight {
     fn review(&mut self, eyes: &Eyes<'_>, list: &mut [Known]) {
         let (subjects, considered) = (&eyes.scene.subjects[..], &mut self.considered[..]);
         // What is in here stays in view with no further question.
-        let plain_view = match eyes.viewpoint {
-            Some(view) if !eyes.scene.may_hide => Disc::new(view.centre, view.leave_radius),
-            _ => Disc::EMPTY,
-        };
+        let plain_view = (eyes.viewpoint)
+            .filter(|view| !eyes.scene.may_hide && view.leave_radius >= Fx::ZERO)
+            .map(|view| Disc::new(view.centre, view.leave_radius));
+        let look = self.look;
         for known in list {
             let subject = &subjects[known.index as usize];
-            considered[known.index as usize] = self.look;
+            considered[known.index as usize] = look;
             let stands = match known.wanted {
-                Standing::NEARBY => plain_view.contains(subject.position),
+                Standing::NEARBY => plain_view.is_some_and(|disc| disc.contains(subject.position)),
                 Standing::DISTANT => !subject.placed,
                 other => other.relation().intersects(Audience::OWNER | Audience::GROUP),
             };
@@ -79,13 +77,15 @@ impl Sight {
     }
 
     fn discover(&mut self, eyes: &Eyes<'_>) {
-        let candidate_count = eyes.viewpoint.map_or(0, |view| self.search(eyes.scene, view));
+        if let Some(view) = eyes.viewpoint {
+            self.search(eyes.scene, view);
+        }
         let offer = &mut |index: u32| {
             if mem::replace(&mut self.considered[index as usize], self.look) != self.look {
                 eyes.consider(index, &mut self.newcomers);
             }
         };
-        self.candidates[..candidate_count].iter().copied().for_each(&mut *offer);
+        self.candidates.drain(..).for_each(&mut *offer);
 
         // These are wanted wherever they are, so the list has all but the newest of them.
         let Scene { public, public_grown_at, owners, groups, .. } = eyes.scene;
@@ -101,18 +101,21 @@ impl Sight {
         }
     }
 
-    /// Lists the entities that may be in view and are not in the list, and returns their number.
-    fn search(&mut self, scene: &Scene, view: Viewpoint) -> usize {
-        let (considered, candidates) = (&self.considered[..], &mut self.candidates[..]);
-        let mut count = 0;
-        for (disc, run) in scene.space.near(view.centre, view.radius) {
-            for &(at, index) in run {
-                // A branch on either test would be guessed wrong half the time.
-                candidates[count] = index;
-                count += usize::from(disc.contains(at) & (considered[index as usize] != self.look));
+    /// Finds the entities that may be in view and are not in the list.
+    fn search(&mut self, scene: &Scene, view: Viewpoint) {
+        let (considered, look) = (&self.considered[..], self.look);
+        scene.space.search(view.centre, view.radius, |disc, run| {
+            for batch in run.chunks(u64::BITS as usize) {
+                // Gathered as bits, for a branch on either test would be mispredicted half the time.
+                let mut hits = batch.iter().rev().fold(0, |hits, &(at, index)| {
+                    hits << 1 | u64::from(disc.contains(at) & (considered[index as usize] != look))
+                });
+                while hits != 0 {
+                    self.candidates.push(batch[hits.trailing_zeros() as usize].1);
+                    hits &= hits - 1;
+                }
             }
-        }
-        count
+        });
     }
 }
 
