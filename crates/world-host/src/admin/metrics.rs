@@ -34,8 +34,9 @@ struct Scrape(Status, Reading);
 impl Collector for Scrape {
     fn encode(&self, mut out: DescriptorEncoder) -> fmt::Result {
         let Self(status, Reading { execution_us, start_lag_us, .. }) = self;
-        let mut info = out.encode_descriptor("game", "The game.", None, MetricType::Info)?;
-        info.encode_info(&[("game", status.game.as_str())])?;
+        // A gauge, because readers of Prometheus's older format refuse the type `info`.
+        let mut info = out.encode_descriptor("game_info", "The game.", None, MetricType::Gauge)?;
+        ConstGauge::new(1).encode(info.encode_family(&[("game", status.game.as_str())])?)?;
         for (name, help, times_us) in [
             ("execution_seconds", "The time that a batch took.", execution_us),
             ("start_lag_seconds", "How long after its deadline a batch began.", start_lag_us),

@@ -64,7 +64,7 @@ fn the_manual_names_every_metric() {
         scrape.lines().filter_map(|line| line.strip_prefix("# TYPE world_host_")).collect();
     assert!(families.len() > 40);
     for family in families {
-        let name = family.replace(" counter", "_total").replace(" info", "_info");
+        let name = family.replace(" counter", "_total");
         let name = name.split(' ').next().unwrap();
         assert!(manual.contains(&format!("`{name}`")), "{name} is not documented");
     }

@@ -42,15 +42,18 @@ class Interval {
    * @param {number} unit What its values are divided by.
    */
   percentiles(signal, unit) {
-    const earlier = new Map(this.before.ticks[signal].buckets.map(({ up_to, count }) => [up_to, count]));
+    const earlier = new Map(
+      this.before.ticks[signal].buckets.map(({ up_to, count }) => [up_to, count]),
+    );
     let total = 0;
     const running = this.after.ticks[signal].buckets.map(({ up_to, count }) => {
       total += count - (earlier.get(up_to) ?? 0);
       return { up_to, total };
     });
     /** @param {number} share */
-    const at = (share) => running.find((bucket) => bucket.total >= Math.max(1, share * total))?.up_to ?? 0;
-    return { p50: at(0.5) / unit, p99: at(0.99) / unit, max: at(1) / unit };
+    const at = (share) =>
+      running.find((bucket) => bucket.total >= Math.max(1, share * total))?.up_to ?? 0;
+    return { p50: at(0.5) / unit, p90: at(0.9) / unit, max: at(1) / unit };
   }
 
   phaseMsPerTick() {
@@ -59,7 +62,10 @@ class Interval {
     const ms = (phase) => (phase.compute_us + phase.commit_us) / 1000;
     const ticksRun = Math.max(1, this.now.ticks - ticks);
     return Object.fromEntries(
-      this.now.phases.map((phase, index) => [phase.name, (ms(phase) - ms(phases[index])) / ticksRun]),
+      this.now.phases.map((phase, index) => [
+        phase.name,
+        (ms(phase) - ms(phases[index])) / ticksRun,
+      ]),
     );
   }
 }
@@ -88,7 +94,10 @@ const PLOTS = [
   },
   {
     title: "Traffic, kB a second",
-    read: (i) => ({ sent: i.perSecond("bytes_sent") / 1000, received: i.perSecond("bytes_received") / 1000 }),
+    read: (i) => ({
+      sent: i.perSecond("bytes_sent") / 1000,
+      received: i.perSecond("bytes_received") / 1000,
+    }),
   },
   { title: "Phases, ms a tick", read: (i) => i.phaseMsPerTick() },
   {
@@ -125,11 +134,18 @@ function showState(trouble) {
 
 /** @param {Sample} sample */
 function showHeadlines({ status, isTicking }) {
-  showState((!isTicking && "ticks have stopped") || (status.overloaded && "overloaded") || (status.draining && "draining"));
+  showState(
+    (!isTicking && "ticks have stopped") ||
+      (status.overloaded && "overloaded") ||
+      (status.draining && "draining"),
+  );
   byId("game").textContent = status.game;
-  byId("summary").textContent = `tick ${status.tick} at ${status.tick_rate_hz} Hz, ${status.entities} entities`;
+  byId("summary").textContent =
+    `tick ${status.tick} at ${status.tick_rate_hz} Hz, ${status.entities} entities`;
   const closes = Object.entries(status.closes).sort(([, a], [, b]) => b - a);
-  byId("closes").replaceChildren(...closes.flatMap(([reason, n]) => [element("dt", reason), element("dd", `${n}`)]));
+  byId("closes").replaceChildren(
+    ...closes.flatMap(([reason, n]) => [element("dt", reason), element("dd", `${n}`)]),
+  );
 }
 
 const charts = PLOTS.map(({ title }) => new Chart(byId("charts"), title));

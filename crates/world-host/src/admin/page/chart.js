@@ -3,7 +3,16 @@
 
 const SPAN_MS = 120_000;
 const [WIDTH, HEIGHT, LEFT, TOP, BOTTOM] = [420, 150, 46, 8, 132];
-const COLOURS = ["#6cb6ff", "#f0b849", "#d2a8ff", "#56d4a0", "#ff9bce", "#a5d6ff", "#c9d364", "#ffa070"];
+const COLOURS = [
+  "#6cb6ff",
+  "#f0b849",
+  "#d2a8ff",
+  "#56d4a0",
+  "#ff9bce",
+  "#a5d6ff",
+  "#c9d364",
+  "#ffa070",
+];
 
 /** @typedef {Record<string, number>} Values One value for each line, by its name. */
 
@@ -20,7 +29,9 @@ export class Chart {
   constructor(parent, title) {
     this.#plot.setAttribute("aria-label", title);
     this.#legend.className = "legend";
-    parent.appendChild(element("section", "")).append(element("h2", title), this.#plot, this.#legend);
+    parent
+      .appendChild(element("section", ""))
+      .append(element("h2", title), this.#plot, this.#legend);
   }
 
   /**
@@ -30,7 +41,10 @@ export class Chart {
    */
   add(atMs, values, budget) {
     if (atMs < (this.#points.at(-1)?.atMs ?? 0)) this.#points = [];
-    this.#points = [...this.#points.filter((point) => point.atMs >= atMs - SPAN_MS), { atMs, values }];
+    this.#points = [
+      ...this.#points.filter((point) => point.atMs >= atMs - SPAN_MS),
+      { atMs, values },
+    ];
     const all = this.#points.flatMap((point) => Object.values(point.values));
     const ceiling = roundUp(Math.max(budget ?? 0, ...all) || 1);
     /** @param {number} ms */
@@ -38,14 +52,15 @@ export class Chart {
     /** @param {number} value */
     const y = (value) => BOTTOM - (value / ceiling) * (BOTTOM - TOP);
     /** @type {(value: number, kind: string) => Element} */
-    const rule = (value, kind) => shape("path", { d: `M${LEFT},${y(value)}H${WIDTH}`, class: kind });
+    const rule = (value, kind) =>
+      shape("path", { d: `M${LEFT},${y(value)}H${WIDTH}`, class: kind });
 
-    this.#plot.replaceChildren(label("2 min ago", LEFT, HEIGHT - 2, "start"), label("now", WIDTH, HEIGHT - 2));
+    this.#plot.replaceChildren(
+      label("2 min ago", LEFT, HEIGHT - 2, "start"),
+      label("now", WIDTH, HEIGHT - 2),
+    );
     for (const value of [0, ceiling / 2, ceiling]) {
       this.#plot.append(rule(value, "grid"), label(format(value), LEFT - 6, y(value) + 4));
-    }
-    if (budget) {
-      this.#plot.append(rule(budget, "budget"), label(`budget ${format(budget)}`, LEFT + 4, y(budget) + 13, "start"));
     }
     this.#legend.replaceChildren();
     Object.entries(values).forEach(([name, newest], index) => {
@@ -54,6 +69,11 @@ export class Chart {
       this.#plot.append(shape("path", { d: `M${line.join("L")}`, stroke }));
       this.#legend.appendChild(element("span", `${name} ${format(newest)}`)).style.color = stroke;
     });
+    if (budget) {
+      this.#plot.append(rule(budget, "budget"));
+      this.#legend.appendChild(element("span", `tick budget ${format(budget)}`)).className =
+        "budget";
+    }
   }
 }
 
