@@ -12,4 +12,4 @@ RUN install --directory --owner 65532 --group 65532 /data
 USER 65532:65532
 EXPOSE 7777
 # The admin port stays on loopback unless you add `--admin 0.0.0.0:7778`.
-ENTRYPOINT ["world-host", "--listen", "0.0.0.0:7777"]
+ENTRYPOINT ["world-host", "--set=listen=0.0.0.0:7777"]
