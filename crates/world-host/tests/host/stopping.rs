@@ -67,6 +67,31 @@ fn sigterm_refuses_joins_and_plays_on_until_a_second_signal() {
 }
 
 #[test]
+fn a_drain_plays_the_round_to_its_end_and_records_all_of_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let dir = folder.path().to_str().unwrap();
+    let settings = ["--set=drain_deadline_ms=3600000", "--set=rules.round.ticks=180"];
+    let (host, [mut ada, bo]) = in_a_round(&[&settings[..], &["--data-dir", dir]].concat());
+    host.signal(Signal::TERM);
+
+    let mut last_event_tick = 0;
+    let reason = ada.expect(|message| match message {
+        HostMessage::Close(close) => Some(close.reason),
+        HostMessage::Event(event) => {
+            last_event_tick = event.tick;
+            None
+        }
+        _ => None,
+    });
+    drop(ada);
+    assert!(reason == CloseReason::HostStopping && last_event_tick > 180);
+    assert!(assert_stops_cleanly(host, [bo]).contains("drained"));
+    let verified = run(binary().args(["verify", dir])).stdout;
+    let ticks: u64 = verified.split(' ').nth(1).expect(&verified).parse().unwrap();
+    assert!(ticks >= last_event_tick, "{verified}");
+}
+
+#[test]
 fn a_drain_ends_at_its_deadline() {
     let (host, peers) = in_a_round(&["--set", "drain_deadline_ms=100"]);
     host.signal(Signal::TERM);
