@@ -99,7 +99,7 @@ fn a_replay_of_a_running_world_shows_what_a_player_saw() {
     visitor.watch_until(|me| me.status.follow == Some(player) && !me.event_ticks.is_empty());
     assert_eq!((visitor.event_ticks[0], &*visitor.status.players[0].name), (event_tick, "Ada"));
 
-    visitor.pause_at(1, Some(player));
+    visitor.pause_at(1, None);
     visitor.pause_at(tick, Some(player));
     assert_eq!(view(&visitor.mirror), view(&live));
     visitor.steer(Fx::ZERO, None, None);
