@@ -87,6 +87,10 @@ impl Phase for Feeding {
     }
 
     fn compute(&self, tick: &Tick, world: &View, harvest: &mut Harvest) -> Outcome {
+        // Looking over every resource is most of a tick, and an empty world should cost nothing.
+        if world.players().next().is_none() {
+            return Ok(());
+        }
         let Harvest { inside, outside, claims, fresh } = harvest;
         let radius = world.global(self.round).area_radius(&self.round_rules, tick.number());
         let resources = world.each_with(self.resource, self.transform).filter_map(|(id, _, at)| {
