@@ -44,7 +44,7 @@ pub fn draw(report: &Report) -> String {
             0.0,
             39,
             "",
-            "60 ticks and 20 snapshots a second, about 50 players in view. Less is better.",
+            "60 ticks and 20 snapshots a second, about 50 players in view. Less is better; a pale bar fell behind.",
         ),
     ];
     for percent in [0, 25, 50, 75, 100] {
@@ -58,6 +58,10 @@ pub fn draw(report: &Report) -> String {
             r#"text-anchor="middle" font-size="11""#,
             &format!("{percent}%"),
         ));
+    }
+    let mut medians = report.outcomes.iter().filter_map(Outcome::medians);
+    if medians.any(|figures| !figures.had_full_load()) {
+        parts.push(text(0.0, top + 7, r#"font-size="11""#, "* The load generator fell short."));
     }
     parts.extend(bars);
     parts.join("\n") + "\n</svg>\n"
@@ -79,6 +83,9 @@ fn row(outcome: &Outcome, top: u32) -> Vec<String> {
         return vec![name, text(BARS_LEFT + 6.0, baseline, r#"font-style="italic""#, "failed")];
     };
     let mut label = format!("{:.1}", figures.cpu_percent);
+    if !figures.had_full_load() {
+        label += "*";
+    }
     let mut opacity = 1.0;
     if !figures.keeps_up() {
         label += &format!(" ({:.0} ticks, {:.0} snapshots)", figures.tick_hz, figures.snapshot_hz);

@@ -63,6 +63,7 @@ fn a_peers_trouble_is_a_result_and_the_hosts_is_a_failure() {
 fn the_chart_marks_who_fell_behind_or_failed() {
     let mut slow = outcome(Colyseus, 1000, &[100.0]);
     (slow.runs[0].tick_hz, slow.runs[0].snapshot_hz) = (40.0, 10.0);
+    slow.runs[0].input_hz = 25.0;
     let outcomes = [
         outcome(WorldHost, 250, &[10.0]),
         outcome(Floor, 250, &[5.0]),
