@@ -16,6 +16,8 @@ use crate::{Bot, Client, Ending, Error, Options};
 
 /// Timers served before sockets get their turn again, so that neither starves the other.
 const TIMERS_IN_A_ROW: usize = 256;
+/// Fewer, because a bot sends more inputs than it gets snapshots.
+const SOCKETS_IN_A_ROW: usize = 128;
 
 /// How many bots join which host, and how fast.
 #[derive(Clone, Debug)]
@@ -85,7 +87,7 @@ impl<B: Bot> Swarm<B> {
         };
         Ok(Self {
             network: Network::new(endpoint)?,
-            events: Events::with_capacity(1024),
+            events: Events::with_capacity(SOCKETS_IN_A_ROW),
             members: (0..count).map(member).collect(),
             timers: (0..count).map(|index| Reverse((joins_at(index), index))).collect(),
             origin: Instant::now(),
