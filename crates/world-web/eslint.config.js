@@ -20,7 +20,7 @@ export default [
   },
   { languageOptions: { globals: globals["shared-node-browser"] } },
   {
-    files: ["crates/world-web/{page,tests/browser}/**", "crates/world-host/**"],
+    files: ["crates/world-web/{page,tests}/**", "crates/world-host/**"],
     languageOptions: { globals: globals.browser },
   },
   {

@@ -30,15 +30,20 @@ pub fn command() -> Command {
 
 /// Builds the package in `folder` for release, and gives the directory that holds its programs.
 pub fn build_release(folder: &str) -> Result<PathBuf> {
+    build(folder, &["--release", &format!("--manifest-path={folder}/Cargo.toml")])
+}
+
+/// Runs `cargo build` with `flags`, and gives the directory that holds the programs.
+pub fn build(what: &str, flags: &[&str]) -> Result<PathBuf> {
     let output = command()
-        .args(["build", "--release", "--message-format=json-render-diagnostics"])
-        .arg(format!("--manifest-path={folder}/Cargo.toml"))
+        .args(["build", "--message-format=json-render-diagnostics"])
+        .args(flags)
         .stderr(Stdio::inherit())
         .output()
         .context("cannot run cargo")?;
-    ensure!(output.status.success(), "{folder} does not build");
+    ensure!(output.status.success(), "{what} does not build");
     serde_json::Deserializer::from_slice(&output.stdout)
         .into_iter::<Value>()
         .find_map(|line| Some(Path::new(line.ok()?["executable"].as_str()?).parent()?.into()))
-        .with_context(|| format!("{folder} has no program"))
+        .with_context(|| format!("{what} has no program"))
 }

@@ -1,5 +1,6 @@
 //! The project's automation, run as `cargo xtask`.
 
+mod browser;
 mod cargo;
 mod compare;
 mod loadtest;
@@ -16,6 +17,8 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
+    /// Test the JavaScript client library against the engine, and the page in Chromium
+    BrowserTest(browser::Arguments),
     /// Create crates/NAME with a small working phase and its test
     NewPhase(new_phase::Arguments),
     /// Drive release hosts over real sockets, and report how they hold up
@@ -36,6 +39,7 @@ fn main() -> ExitCode {
 
 fn run(task: Task) -> anyhow::Result<()> {
     match task {
+        Task::BrowserTest(arguments) => browser::run(&arguments),
         Task::NewPhase(arguments) => new_phase::run(&arguments),
         Task::Loadtest(arguments) => loadtest::run(&arguments),
         Task::Soak(arguments) => soak::run(&arguments),

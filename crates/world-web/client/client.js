@@ -50,7 +50,7 @@ const noStats = () => ({
   resyncs: 0,
   snapshots: 0,
   inputs: 0,
-  /** Snapshots that reported an input as later than its tick. */
+  /** Snapshots that showed an input to be later than its tick. */
   lateInputs: 0,
   /** Snapshots that put the avatar somewhere else than was predicted. */
   corrections: 0,
@@ -279,7 +279,7 @@ export class Client {
 
   #resync() {
     if (!this.isJoined) return;
-    this.#session?.resync();
+    this.#session?.resync(this.#nowMs);
     this.stats.resyncs++;
     this.#notices.push({ type: "resynced" });
   }

@@ -7,7 +7,7 @@ import { readCanonical, writeCanonical } from "./wire/shapes.js";
  * @typedef {{value: any, bytes: Uint8Array}} Encoded
  * @typedef {{sequence: number, target: number, values: Record<string, any>}} Held
  * @typedef {Encoded & {sequence: number, name: string, seen: Moment | null, target: number | null}}
- *   Command Its target is null until it has been sent.
+ *   Command Its target is null until it has been sent, and 0 if it went without one.
  */
 
 /** Unacknowledged held inputs that are kept. Beyond it the oldest are forgotten. */
@@ -87,6 +87,14 @@ export class HeldInput {
   /** @param {number} sequence */
   acknowledge(sequence) {
     while (this.log[1]?.sequence <= sequence) this.log.shift();
+  }
+
+  /**
+   * Whether the snapshot of `tick` lacks input that was meant to be in it.
+   * @param {number} tick
+   */
+  isOverdue(tick) {
+    return this.log[1]?.target > 0 && this.log[1].target <= tick;
   }
 
   /**

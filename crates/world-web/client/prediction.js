@@ -111,6 +111,11 @@ export class Prediction {
     }
   }
 
+  /** @param {number} tick Its input has changed, so it and the ticks after it are run again. */
+  forget(tick) {
+    this.#states.splice(Math.max(1, tick - (this.#base?.tick ?? 0)));
+  }
+
   /** @returns {Predicted<any> | null} */
   shown() {
     if (!this.#base || this.#states.length === 0) return null;
@@ -125,8 +130,7 @@ export class Prediction {
    * @param {View} view
    */
   #lacksInput({ tick }) {
-    const oldest = [this.#held.log[1]?.target, this.#commands.waiting[0]?.target];
-    return oldest.some((target) => target && target <= tick);
+    return this.#held.isOverdue(tick) || (this.#commands.waiting[0]?.target ?? Infinity) <= tick;
   }
 }
 

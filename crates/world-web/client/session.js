@@ -4,6 +4,7 @@ import { Lead } from "./lead.js";
 import { Prediction } from "./prediction.js";
 import { View } from "./view.js";
 import { applyDelta } from "./wire/delta.js";
+import { isSame } from "./wire/shapes.js";
 
 /** @import { Options, Stats } from "./client.js" */
 /** @import { Commands } from "./inputs.js" */
@@ -29,6 +30,8 @@ import { applyDelta } from "./wire/delta.js";
 
 /** Pings that may be on their way. The pong to an older one is passed over. */
 const PINGS_MAX = 16;
+/** The wait for a whole snapshot, which may be dropped like any other. */
+const ASK_AGAIN_MS = 1000;
 /** The first pings go this far apart, since one says nothing of jitter. */
 const FIRST_PINGS = { count: 5, intervalMs: 50 };
 
@@ -37,7 +40,8 @@ export class Session {
   #context;
   /** @type {number | null} The newest snapshot that arrived, whether or not it could be applied. */
   #receivedTick = null;
-  #awaitsWhole = false;
+  /** @type {number | null} When a whole snapshot was asked for, until it comes. */
+  #askedAtMs = null;
   #owesAck = false;
   /** @type {Map<number, number>} When each ping left. */
   #pings = new Map();
@@ -78,14 +82,17 @@ export class Session {
       predictor && new Prediction(predictor, tick_rate_hz, this.held, this.#context.commands);
   }
 
-  /** Starts time afresh. The snapshots that have piled up are passed over, never played back. */
-  resync() {
+  /**
+   * Starts time afresh. The snapshots that have piled up are passed over, never played back.
+   * @param {number} nowMs
+   */
+  resync(nowMs) {
     this.#lead = new Lead(this.welcome.tick_rate_hz, this.#context.options.marginMs);
     this.#pings.clear();
     [this.#pingAtMs, this.#quickPings] = [0, FIRST_PINGS.count];
     this.#inputTicks = { settled: 0, due: 0 };
     this.predictWith(this.#predictor);
-    this.#askForWhole();
+    this.#askForWhole(nowMs);
   }
 
   /** Lets go of everything held, and has the host do so at once. */
@@ -108,24 +115,25 @@ export class Session {
   handleSnapshot({ tick, base, heldSequence, marginUs, commandSequence, delta }, nowMs) {
     const { stats, commands } = this.#context;
     [this.#receivedTick, this.#owesAck] = [tick, true];
-    if (base !== null && (this.#awaitsWhole || base !== this.view?.tick))
-      return this.#askForWhole();
+    const hasBase = this.#askedAtMs === null && base === this.view?.tick;
+    if (base !== null && !hasBase) return this.#askForWhole(nowMs);
 
     const earlier = base === null ? [] : (this.view?.entities ?? []);
     const view = new View(tick, applyDelta(this.welcome.schema.components, earlier, delta));
     const goesOn = base !== null && base < tick;
     if (!goesOn || !this.#interpolation) this.#interpolation = new Interpolation(this.welcome);
     this.#interpolation.push(view, nowMs);
-    [this.view, this.#awaitsWhole] = [view, false];
+    [this.view, this.#askedAtMs] = [view, null];
     stats.snapshots++;
 
     if (marginUs !== null) {
       this.#lead.report(marginUs, tick);
       stats.marginUs = marginUs;
-      if (marginUs < 0) stats.lateInputs++;
     }
     this.held.acknowledge(heldSequence);
     commands.acknowledge(commandSequence);
+    // A margin is that of the newest input alone, which may follow late ones in a burst.
+    if ((marginUs ?? 0) < 0 || this.held.isOverdue(tick)) stats.lateInputs++;
     if (this.#prediction?.reconcile(view)) stats.corrections++;
   }
 
@@ -150,9 +158,11 @@ export class Session {
     const tick = this.#lead.tickAt(nowMs);
     if (tick !== null && this.welcome.player && !isHidden) {
       if (Math.ceil(tick) > this.#inputTicks.settled) this.#settle(Math.ceil(tick), nowMs);
+      this.#sendCommands(Math.ceil(tick));
       this.#prediction?.advance(tick);
-    } else if (this.#owesAck) {
-      this.#context.send({ type: "ack", acks: this.#takeAcks() });
+    } else {
+      if (isHidden) this.#sendCommands(null);
+      if (this.#owesAck) this.#context.send({ type: "ack", acks: this.#takeAcks() });
     }
     if (nowMs >= this.#pingAtMs) this.#ping(nowMs);
   }
@@ -168,19 +178,19 @@ export class Session {
       ? interpolation.replayTick(nowMs)
       : interpolation.liveTick(nowMs);
     const tick = options.interpolate ? smoothTick : view.tick;
-    const entities = interpolation.entitiesAt(tick, options.teleportDistance);
+    const all = interpolation.entitiesAt(tick, options.teleportDistance);
+    const isAvatar = (/** @type {Placed} */ { entity }) => isSame(entity, view.avatar?.entity);
+    // A predicted avatar that is gone must not turn up again among the others, in their past.
+    const entities = this.#prediction ? all.filter((one) => !one.own || view.get(one.entity)) : all;
 
     const predicted = this.#prediction?.shown() ?? null;
-    const place = entities.findIndex((one) => one.entity.index === view.avatar?.entity.index);
-    if (!predicted || !view.avatar) return { tick, entities, avatar: entities[place], predicted };
-    const avatar = {
-      entity: view.avatar.entity,
-      own: true,
-      values: view.avatar.values,
-      ...predicted.pose,
-    };
-    entities[place < 0 ? entities.length : place] = avatar;
-    return { tick, entities, avatar, predicted };
+    if (!predicted || !view.avatar) {
+      return { tick, entities, avatar: entities.find(isAvatar), predicted };
+    }
+    const { entity, own, values } = view.avatar;
+    const avatar = { entity, own, values, ...predicted.pose };
+    const others = entities.filter((one) => !isAvatar(one));
+    return { tick, entities: [...others, avatar], avatar, predicted };
   }
 
   /**
@@ -190,7 +200,7 @@ export class Session {
    * @param {number} nowMs
    */
   #settle(target, nowMs) {
-    const { schema, tick_rate_hz, input_rate_hz } = this.welcome;
+    const { tick_rate_hz, input_rate_hz } = this.welcome;
     const [{ due }, interval] = [this.#inputTicks, tick_rate_hz / input_rate_hz];
     const sends = target >= due - (this.held.hasChanged ? interval : 0);
     this.#inputTicks = { settled: target, due: sends ? Math.max(due, target - 1) + interval : due };
@@ -198,9 +208,15 @@ export class Session {
       this.#sendInput(target);
       this.#lead.sent(target, nowMs);
     }
+  }
+
+  /** @param {number | null} target */
+  #sendCommands(target) {
     for (const command of this.#context.commands.waiting.filter((one) => one.target === null)) {
-      const { sequence, name, seen, bytes } = Object.assign(command, { target });
-      const kind = schema.commands.findIndex((declared) => declared.name === name);
+      const { sequence, name, seen, bytes } = command;
+      const kind = this.welcome.schema.commands.findIndex((declared) => declared.name === name);
+      command.target = target ?? 0;
+      this.#prediction?.forget(command.target);
       this.#context.send({ type: "command", sequence, target, kind, seen, bytes });
     }
   }
@@ -227,8 +243,10 @@ export class Session {
       nowMs + (isQuick ? FIRST_PINGS.intervalMs : this.#context.options.pingIntervalMs);
   }
 
-  #askForWhole() {
-    if (!this.#awaitsWhole) this.#context.send({ type: "resync" });
-    this.#awaitsWhole = true;
+  /** @param {number} nowMs */
+  #askForWhole(nowMs) {
+    if (nowMs - (this.#askedAtMs ?? -Infinity) < ASK_AGAIN_MS) return;
+    this.#context.send({ type: "resync" });
+    this.#askedAtMs = nowMs;
   }
 }

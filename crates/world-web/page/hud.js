@@ -47,7 +47,9 @@ export function showOverlay({ gauges, clock, board, banner }) {
     element("p.figure", ...sentence(value)),
   ]);
   render(byId("board"), board, (sections) =>
-    sections.flatMap(({ title, rows }) => [element("p.caption", title), ...rows.map(rowOf)]),
+    sections.map(({ title, rows }) =>
+      element("section", element("p.caption", title), ...rows.map(rowOf)),
+    ),
   );
   render(byId("banner"), banner, ({ title, lines }) => [
     element("h2", ...sentence(title)),

@@ -2,12 +2,14 @@ import { TURN } from "./geometry.js";
 
 /** @import { Point } from "./geometry.js" */
 
+const SPRITE_PIXELS = 96;
+
 /** @type {(hue: number, lightness?: number, opacity?: number) => string} */
 export const shade = (hue, lightness = 62, opacity = 1) =>
-  `hsl(${Math.round(hue % 360)} 85% ${lightness}% / ${opacity})`;
+  `hsl(${Math.round(hue % 360)} 80% ${lightness}% / ${opacity})`;
 
-/** @type {(key: {index: number}) => number} The golden angle keeps neighbours' hues apart. */
-export const hueOf = ({ index }) => 165 + index * 137.5;
+/** @type {(key: {index: number}) => number} One of 36 hues, with neighbours far apart. */
+export const hueOf = ({ index }) => (165 + index * 130) % 360;
 
 /** @type {(elapsedMs: number, timeConstantMs: number) => number} How far to ease in one frame. */
 export const easing = (elapsedMs, timeConstantMs) => 1 - Math.exp(-elapsedMs / timeConstantMs);
@@ -18,7 +20,7 @@ export class Stage {
   #density = 1;
   #ySign = -1;
   /** @type {Map<string, HTMLCanvasElement>} */
-  #glows = new Map();
+  #sprites = new Map();
   /** In CSS pixels, as is all that is not in units. */
   size = { x: 1, y: 1 };
   centre = { x: 0, y: 0 };
@@ -75,6 +77,19 @@ export class Stage {
     x: this.centre.x + (x - this.size.x / 2) / this.pixelsPerUnit,
     y: this.centre.y + ((y - this.size.y / 2) / this.pixelsPerUnit) * this.#ySign,
   });
+
+  /**
+   * Whether any of a disc is on the screen.
+   * @param {Point} centre
+   * @param {number} radius
+   */
+  shows(centre, radius) {
+    return /** @type {const} */ (["x", "y"]).every(
+      (axis) =>
+        Math.abs(centre[axis] - this.centre[axis]) - radius <
+        this.size[axis] / 2 / this.pixelsPerUnit,
+    );
+  }
 
   /**
    * Draws in pixels for a while.
@@ -134,25 +149,32 @@ export class Stage {
   }
 
   /**
-   * A soft light. It is a cached image, since a canvas's own blur is slow.
+   * A soft light.
    * @param {Point} centre
    * @param {number} radius
    * @param {number} hue
    */
-  glow({ x, y }, radius, hue) {
-    const colour = shade(hue, 60, 0.5);
-    let image = this.#glows.get(colour);
-    if (!image) {
-      image = Object.assign(document.createElement("canvas"), { width: 64, height: 64 });
-      const pen = /** @type {CanvasRenderingContext2D} */ (image.getContext("2d"));
-      const light = (pen.fillStyle = pen.createRadialGradient(32, 32, 0, 32, 32, 32));
-      light.addColorStop(0, colour);
-      light.addColorStop(0.45, shade(hue, 60, 0.14));
-      light.addColorStop(1, shade(hue, 60, 0));
-      pen.fillRect(0, 0, 64, 64);
-      this.#glows.set(colour, image);
-    }
-    this.pen.drawImage(image, x - radius, y - radius, 2 * radius, 2 * radius);
+  glow(centre, radius, hue) {
+    this.#gradient(
+      centre,
+      radius,
+      [0.42, 0.16, 0.04, 0].map((opacity) => shade(hue, 60, opacity)),
+    );
+  }
+
+  /**
+   * A disc that darkens toward its edge.
+   * @param {Point} centre
+   * @param {number} radius
+   * @param {number} hue
+   * @param {number} lightness
+   */
+  ball(centre, radius, hue, lightness) {
+    this.#gradient(
+      centre,
+      radius,
+      [8, 7, 4, -2, -17].map((more) => shade(hue, lightness + more)),
+    );
   }
 
   /**
@@ -192,6 +214,30 @@ export class Stage {
       pen.strokeText(text, left, top);
       pen.fillText(text, left, top);
     });
+  }
+
+  /**
+   * A disc that is shaded from the middle out. It is a cached image, which draws much faster.
+   * @param {Point} centre
+   * @param {number} radius
+   * @param {string[]} colours
+   */
+  #gradient({ x, y }, radius, colours) {
+    const [key, half] = [colours.join(), SPRITE_PIXELS / 2];
+    let image = this.#sprites.get(key);
+    if (!image) {
+      image = Object.assign(document.createElement("canvas"), {
+        width: 2 * half,
+        height: 2 * half,
+      });
+      const pen = /** @type {CanvasRenderingContext2D} */ (image.getContext("2d"));
+      const fill = (pen.fillStyle = pen.createRadialGradient(half, half, 0, half, half, half));
+      colours.forEach((colour, at) => fill.addColorStop(at / (colours.length - 1), colour));
+      pen.arc(half, half, half, 0, TURN);
+      pen.fill();
+      this.#sprites.set(key, image);
+    }
+    this.pen.drawImage(image, x - radius, y - radius, 2 * radius, 2 * radius);
   }
 
   /**

@@ -4,7 +4,7 @@ import { ORIGIN, TURN, bearing, between, pointOf, units } from "../geometry.js";
 import { announce, clockText } from "../hud.js";
 import { easing, hueOf, shade } from "../stage.js";
 import { Overview } from "./overview.js";
-import { cutTo, drawSnake, lengthOf } from "./snakes.js";
+import { drawSnake, lengthOf } from "./snakes.js";
 
 /** @import { Key, Placed, View } from "../../client/index.js" */
 /** @import { Overlay, Words } from "../hud.js" */
@@ -72,18 +72,26 @@ export function presentArena({ stage, minimap, controls, sparks, welcome }) {
         snake: { player },
       } = snake.values;
       const samples = body.samples.items.map(pointOf).reverse();
-      const [key, length] = [`${snake.entity.index}:${snake.entity.generation}`, lengthOf(samples)];
-      const before = lengthsBefore.get(key) ?? length;
-      lengths.set(key, before + (length - before) * easing(elapsedMs, 100));
+      const [key, actual] = [`${snake.entity.index}:${snake.entity.generation}`, lengthOf(samples)];
+      const before = lengthsBefore.get(key) ?? actual;
+      const length = before + (actual - before) * easing(elapsedMs, 100);
+      lengths.set(key, length);
 
       // The predicted head is ahead of the samples. Its newest ticks are left out of the neck,
       // which would kink while a correction is blended in.
       const ahead = (snake === shown.avatar && shown.predicted?.states.slice(0, -3)) || [];
       const neck = ahead.map(({ transform }) => pointOf(transform.position)).reverse();
-      const path = cutTo([snake, ...neck, ...samples], lengths.get(key) ?? length);
+      const path = [snake, ...neck, ...samples];
       const [diameter, shines] = [units(body.diameter), isBoosting && points?.held > 0];
       stage.pen.globalAlpha = ghost ? 0.35 : 1;
-      drawSnake(stage, { path, heading: snake.heading, diameter, hue: hueOf(player), shines });
+      drawSnake(stage, {
+        path,
+        length,
+        heading: snake.heading,
+        diameter,
+        hue: hueOf(player),
+        shines,
+      });
       stage.pen.globalAlpha = 1;
     }
     for (const { values, ...head } of snakes) {
@@ -101,8 +109,8 @@ export function presentArena({ stage, minimap, controls, sparks, welcome }) {
         units(diameter + diameter_per_point * growth),
         7 / stage.pixelsPerUnit,
       );
-      const body = cutTo(path, units(length + length_per_point * growth));
-      drawSnake(stage, { path: body, heading, diameter: width, hue: hueOf(player) });
+      const reach = units(length + length_per_point * growth);
+      drawSnake(stage, { path, length: reach, heading, diameter: width, hue: hueOf(player) });
     }
     const leaders = overview.blips.sort((a, b) => b.points - a.points).slice(0, stage.size.x / 100);
     for (const { player, path } of leaders) stage.label(path[0], 1, nameOf(view, player).text);
@@ -207,11 +215,16 @@ export function presentArena({ stage, minimap, controls, sparks, welcome }) {
       else stage.frame(ORIGIN, field);
 
       const radius = areaRadius(frame);
-      stage.disc(ORIGIN, view.record ? field.x : field.x / 2, "#ff3d6314");
+      stage.disc(
+        ORIGIN,
+        view.record ? field.x / 2 + 2 * units(rules.view.radius) : field.x / 2,
+        "#ff3d6314",
+      );
       stage.ring(ORIGIN, radius, 22 / stage.pixelsPerUnit, "#ff3d6326");
       drawArea(stage, radius);
       stage.grid(view.record ? 2.5 : 10);
-      for (const food of shown.entities) if (food.values.resource) drawFood(food, nowMs);
+      for (const one of shown.entities)
+        if (one.values.resource && stage.shows(one, 2)) drawFood(one, nowMs);
       if (view.record) drawSnakes(frame);
       else drawOverview(view);
       return overlay(view);

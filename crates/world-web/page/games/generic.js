@@ -1,7 +1,7 @@
 import { isSame } from "../../client/index.js";
 import { ORIGIN, bearing, distance, pointOf, toward, units } from "../geometry.js";
 import { announce } from "../hud.js";
-import { shade } from "../stage.js";
+import { hueOf, shade } from "../stage.js";
 import { describe, rowsOf } from "./describe.js";
 import { Keymap } from "./keymap.js";
 
@@ -34,12 +34,14 @@ export function presentAny({ stage, controls, welcome: { schema } }) {
   /** @type {Key | undefined} */
   let picked;
   let camera = ORIGIN;
+  /** @type {string[]} In the order in which they were first seen. */
+  const kinds = [];
 
   /**
    * Entities look alike if they have the same components, group, flags and variants.
    * @param {Placed} entity
    */
-  function hueOf({ values }) {
+  function hueByKind({ values }) {
     const isTrait = (/** @type {unknown} */ part) => typeof part === "boolean";
     const traits = common.map(({ name, shape }) => {
       const isKind = name === "group" || (typeof shape === "object" && "enum" in shape);
@@ -47,16 +49,13 @@ export function presentAny({ stage, controls, welcome: { schema } }) {
         name in values && [name, isKind ? values[name] : partsOf(values[name]).filter(isTrait)]
       );
     });
-    const hash = [...traits.join()].reduce(
-      (sum, letter) => (sum * 31 + letter.charCodeAt(0)) % 9973,
-      0,
-    );
-    return hash * 137.5;
+    if (!kinds.includes(traits.join())) kinds.push(traits.join());
+    return hueOf({ index: kinds.indexOf(traits.join()) });
   }
 
   /** @param {Placed} entity */
   function drawEntity(entity) {
-    const [hue, radius] = [hueOf(entity), radiusOf(entity)];
+    const [hue, radius] = [hueByKind(entity), radiusOf(entity)];
     for (const part of Object.values(entity.values).flatMap(partsOf)) {
       if (typeof part?.items?.[0]?.x !== "number") continue;
       stage.line([...part.items.map(pointOf), entity], radius / 2, shade(hue, 62, 0.5));

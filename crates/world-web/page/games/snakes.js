@@ -4,45 +4,48 @@ import { shade } from "../stage.js";
 /** @import { Point } from "../geometry.js" */
 /** @import { Stage } from "../stage.js" */
 
+/** The gap between the balls that make a body, in diameters, and the balls in one stripe. */
+const SPACING = 0.25;
+const STRIPE = 4;
+
 /** @type {(points: Point[]) => number} */
 export const lengthOf = (points) =>
   points.reduce((sum, point, at) => sum + distance(point, points[at - 1] ?? point), 0);
 
 /**
- * The start of a path, up to a length.
- * @param {Point[]} points
+ * Points at even gaps along the start of a path, and the point at `length`.
+ * @param {Point[]} path
  * @param {number} length
+ * @param {number} gap
  */
-export function cutTo(points, length) {
-  for (let at = 1; at < points.length; at++) {
-    const gap = distance(points[at - 1], points[at]);
-    if (gap > length)
-      return [...points.slice(0, at), between(points[at - 1], points[at], length / gap)];
-    length -= gap;
+function spacedAlong(path, length, gap) {
+  const points = [path[0]];
+  let passed = 0;
+  for (let at = 1; at < path.length && passed < length; at++) {
+    const span = distance(path[at - 1], path[at]);
+    for (let next; (next = Math.min(points.length * gap, length)) < passed + span;) {
+      points.push(between(path[at - 1], path[at], (next - passed) / span));
+      if (next === length) return points;
+    }
+    passed += span;
   }
-  return points;
+  return [...points, path[path.length - 1]];
 }
 
 /**
  * @param {Stage} stage
- * @param {{path: Point[], heading: number, diameter: number, hue: number, shines?: boolean}} snake
- *   Its path starts at the head.
+ * @param {{path: Point[], length: number, heading: number, diameter: number, hue: number,
+ *   shines?: boolean}} snake Its path starts at the head, and may be longer than it is.
  */
-export function drawSnake(stage, { path, heading, diameter, hue, shines }) {
-  const [[head], { pen }] = [path, stage];
-  stage.glow(head, diameter * (shines ? 4 : 2.4), hue);
-  stage.line(
-    [head, ...path],
-    diameter * (shines ? 1.7 : 1.4),
-    shade(hue, 60, shines ? 0.25 : 0.08),
-  );
-  stage.stroke(diameter, shade(hue, 36));
-  stage.stroke(diameter * 0.8, shade(hue, 54));
-  pen.setLineDash([0, diameter * 0.9]);
-  stage.stroke(diameter * 0.56, shade(hue + 14, shines ? 84 : 68));
-  pen.setLineDash([]);
-
-  stage.disc(head, diameter * 0.5, shade(hue, 64));
+export function drawSnake(stage, { path, length, heading, diameter, hue, shines }) {
+  const [[head], balls] = [path, spacedAlong(path, length, diameter * SPACING)];
+  stage.glow(head, diameter * (shines ? 4 : 2.2), hue);
+  if (shines) stage.line(balls, diameter * 1.5, shade(hue, 66, 0.3));
+  for (let at = balls.length - 1; at >= 0; at--) {
+    const isPale = Math.floor(at / STRIPE) % 2 === 1;
+    if (stage.shows(balls[at], diameter))
+      stage.ball(balls[at], diameter / 2, hue, isPale ? 68 : 57);
+  }
   for (const side of [-1, 1]) {
     const eye = toward(head, heading + (side * TURN) / 7, diameter * 0.29);
     stage.disc(eye, diameter * 0.19, "#fff");

@@ -1,24 +1,33 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
+import { Connection } from "../../client/index.js";
+import { startHost, temporaryFolder } from "../support/host.js";
 import { ROOT } from "../support/paths.js";
 
-test("the packed library installs and imports", (t) => {
-  const cwd = mkdtempSync(join(tmpdir(), "world-client-"));
-  t.after(() => rmSync(cwd, { recursive: true }));
-  const run = (command, ...words) => execFileSync(command, words, { cwd, encoding: "utf8" }).trim();
-
+test("the manual's client runs against a host, on the packed library", async (t) => {
+  const cwd = temporaryFolder();
+  const run = (command, ...words) =>
+    execFileSync(command, words, { cwd, encoding: "utf8", timeout: 120_000 }).trim();
   const tarball = run("npm", "pack", "--silent", join(ROOT, "crates/world-web/client"));
   run("npm", "install", "--offline", "--no-audit", "--prefix", ".", `./${tarball}`);
-  const script = `
-    import { Client } from "world-host-client";
-    import { arena } from "world-host-client/games/arena.js";
-    const client = new Client();
-    client.handleTime(0);
-    console.log(client.pollOutput().type, typeof arena);`;
-  assert.equal(run(process.execPath, "--input-type=module", "-e", script), "connect function");
+  symlinkSync(join(ROOT, "crates/world-web/node_modules/ws"), join(cwd, "node_modules/ws"));
+  const manual = readFileSync(join(ROOT, "docs/clients.md"), "utf8");
+  writeFileSync(join(cwd, "walker.mjs"), /```js\n(.*?)```/s.exec(manual)[1]);
+
+  const host = await startHost(t, ["--game", "walk"]);
+  assert.equal(
+    run(process.execPath, "walker.mjs", host.url),
+    "Ada has arrived.\nYou left the game.",
+  );
+  await host.stop("SIGINT");
+  assert.equal(run(process.execPath, "walker.mjs", host.url), "The host cannot be reached.");
+});
+
+test("an address without a scheme is refused in words", () => {
+  const open = () => new Connection("localhost:7777", { WebSocket: class {} });
+  assert.throws(open, /localhost:7777 must start with http/);
 });

@@ -42,5 +42,12 @@ export async function until(page, condition, argument) {
     const result = await page.evaluate(condition, argument);
     if (result) return result;
   }
-  throw new Error(`never true: ${condition}`);
+  throw new Error(`never true of ${argument}: ${condition}`);
 }
+
+/** Waits until an element's text holds `text`. */
+export const shows = (page, selector, text) =>
+  until(page, ([selector, text]) => document.querySelector(selector).textContent.includes(text), [
+    selector,
+    text,
+  ]);

@@ -9,7 +9,7 @@ import { program } from "./paths.js";
 
 /** Starts a real host that lasts as long as the test, on a free port unless one is named. */
 export async function startHost(test, words, listen = "127.0.0.1:0") {
-  const ports = ["--listen", listen, ...(words[0] === "replay" ? [] : ["--admin", "127.0.0.1:0"])];
+  const ports = ["--listen", listen, "--admin", "127.0.0.1:0"];
   const child = spawn(program("world-host"), [...words, ...ports]);
   const exited = once(child, "close");
   const stop = async (signal) => {

@@ -40,6 +40,8 @@ class Peer {
   /** Called before each timer tick, and with each notice. */
   onFrame = () => {};
   onNotice = () => {};
+  /** Whether a message from the host is dropped on its way. */
+  loses = () => false;
 
   constructor(simulation, { roundTripMs = 0, jitterMs = 0, ...options }) {
     Object.assign(this, { simulation, roundTripMs, jitterMs });
@@ -139,7 +141,7 @@ export class Simulation {
     this.stats = stats;
     for (const letter of mail) {
       const peer = this.peers.find(({ session }) => session === letter.session);
-      peer?.down.push(letter, peer.arrivalMs());
+      if (peer && !peer.loses(letter.bytes)) peer.down.push(letter, peer.arrivalMs());
     }
   }
 

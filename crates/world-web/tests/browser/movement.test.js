@@ -1,0 +1,124 @@
+/* global app */
+
+import assert from "node:assert/strict";
+import { after, test } from "node:test";
+
+import { launch, openPage, until } from "../support/browser.js";
+import { startHost } from "../support/host.js";
+
+const browser = await launch();
+after(() => browser.close());
+
+/** No walker reaches a wall or leaves the view, however slowly a test runs. */
+const ENDLESS = ["walk.field_size=5000", "view.radius=10000"];
+const startWalk = (t) =>
+  startHost(t, ["--game", "walk", ...ENDLESS.flatMap((rule) => ["--set", `rules.${rule}`])]);
+
+async function play(t, host, name, device) {
+  const page = await openPage(t, browser, host.url, device);
+  await page.fill("#name", name);
+  await page.press("#name", "Enter");
+  await until(page, () => app.shown?.predicted);
+  return page;
+}
+
+const placeOf = (page, name) =>
+  until(page, (name) => app.shown?.entities.find(({ values }) => values.name === name), name);
+
+test("two pages see each other move, smoothly between snapshots", async (t) => {
+  const host = await startWalk(t);
+  const [ada, bo] = [await play(t, host, "Ada"), await play(t, host, "Bo")];
+  const [adaFrom, boFrom] = [await placeOf(bo, "Ada"), await placeOf(ada, "Bo")];
+  await ada.keyboard.down("KeyD");
+  await bo.keyboard.down("ArrowUp");
+  await until(bo, (x) => app.shown.entities.find(({ own }) => !own).x > x + 1, adaFrom.x);
+  await until(ada, (y) => app.shown.entities.find(({ own }) => !own).y > y + 1, boFrom.y);
+
+  /** Where Bo's page draws Ada in successive frames, in the 64ths that snapshots round to. */
+  const film = (frames) =>
+    bo.evaluate(async (frames) => {
+      const places = [];
+      while (places.length < frames) {
+        await new Promise(requestAnimationFrame);
+        places.push(app.shown.entities.find(({ own }) => !own).x * 64);
+      }
+      return places;
+    }, frames);
+  const smooth = await film(120);
+  assert.deepEqual(
+    smooth,
+    smooth.toSorted((a, b) => a - b),
+  );
+  assert.ok(new Set(smooth.filter((x) => !Number.isInteger(x))).size >= 10, `${smooth}`);
+
+  await bo.click("#network summary");
+  await bo.uncheck("#interpolation");
+  assert.ok((await film(20)).every(Number.isInteger));
+});
+
+/** Presses a key, and measures until the avatar is drawn somewhere else. */
+async function react(page) {
+  await page.evaluate(async () => {
+    const frame = () => new Promise(requestAnimationFrame);
+    const hostX = () => app.connection.client.view.avatar.values.transform.position.x / 65536;
+    for (let still = 0; still < 30; await frame()) {
+      still = Math.abs(app.shown.avatar.x - hostX()) < 1e-6 ? still + 1 : 0;
+    }
+    globalThis.reaction = (async () => {
+      await new Promise((pressed) => addEventListener("keydown", pressed, { once: true }));
+      const { stats } = app.connection.client;
+      const [{ x }, startMs, { resyncs }] = [app.shown.avatar, performance.now(), stats];
+      const wasPredicting = !!app.shown.predicted?.share;
+      let frames = 0;
+      for (; app.shown.avatar.x < x + 1e-5; frames++) await frame();
+      const isAheadOfHost = app.shown.avatar.x > hostX();
+      const isDisturbed = stats.resyncs > resyncs || !wasPredicting;
+      return { frames, ms: performance.now() - startMs, isAheadOfHost, isDisturbed };
+    })();
+  });
+  await page.keyboard.down("KeyD");
+  const reaction = await page.evaluate(() => globalThis.reaction);
+  await page.keyboard.up("KeyD");
+  return reaction;
+}
+
+test("with 100 ms added a key shows within two frames, and without prediction after the round trip", async (t) => {
+  const page = await play(t, await startWalk(t), "Ada");
+  await page.click("#network summary");
+  await page.fill("#latency", "100");
+  await page.check("#ghost");
+  await until(page, () => parseInt(document.querySelector("#ping").textContent) >= 95);
+
+  // A page that the machine has frozen for half a second starts its clock afresh.
+  let predicted = await react(page);
+  for (let tries = 0; predicted.isDisturbed && tries < 10; tries++) predicted = await react(page);
+  assert.ok(predicted.frames <= 2 && predicted.isAheadOfHost, JSON.stringify(predicted));
+
+  await page.uncheck("#prediction");
+  const plain = await react(page);
+  assert.ok(plain.ms >= 100 && !plain.isAheadOfHost, JSON.stringify(plain));
+});
+
+test("on a phone the canvas has the display's density, and a finger steers", async (t) => {
+  const phone = {
+    viewport: { width: 300, height: 560 },
+    deviceScaleFactor: 2,
+    hasTouch: true,
+    isMobile: true,
+  };
+  const page = await play(t, await startWalk(t), "Ada", phone);
+  assert.equal(await page.getAttribute("#stage", "width"), "600");
+
+  const { x, y } = await placeOf(page, "Ada");
+  const input = await page.context().newCDPSession(page);
+  await input.send("Input.dispatchTouchEvent", {
+    type: "touchStart",
+    touchPoints: [{ x: 150, y: 300 }],
+  });
+  await input.send("Input.dispatchTouchEvent", {
+    type: "touchMove",
+    touchPoints: [{ x: 90, y: 300 }],
+  });
+  await until(page, (x) => app.shown.avatar.x < x - 1, x);
+  assert.equal((await placeOf(page, "Ada")).y, y);
+});

@@ -1,0 +1,44 @@
+//! Runs the JavaScript tests, after building and installing what they need.
+
+use std::{fs, process::Command};
+
+use anyhow::{Context, Result, ensure};
+
+use crate::cargo;
+
+/// Flags of `cargo xtask browser-test`.
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Run only the files whose path holds this, such as `client/` or `movement`
+    filter: Option<String>,
+}
+
+pub fn run(arguments: &Arguments) -> Result<()> {
+    let web = cargo::root().join("crates/world-web");
+    let mut files = Vec::new();
+    for folder in ["tests/client", "tests/browser"] {
+        for entry in fs::read_dir(web.join(folder))? {
+            files.push(format!("{folder}/{}", entry?.file_name().display()));
+        }
+    }
+    let filter = arguments.filter.as_deref().unwrap_or_default();
+    files.retain(|file| file.ends_with(".test.js") && file.contains(filter));
+    ensure!(!files.is_empty(), "no test file's path holds `{filter}`");
+
+    if !web.join("node_modules").exists() {
+        finish(Command::new("npm").arg("ci").current_dir(&web))?;
+    }
+    let programs = cargo::build("the host", &["--package=world-host", "--package=world-sim"])?;
+    // One file at a time, so that no page waits for another file's simulation.
+    let flags = ["--test", "--test-concurrency=1", "--test-reporter=spec"];
+    let mut node = Command::new("node");
+    finish(node.args(flags).args(files).env("WORLD_PROGRAMS", programs).current_dir(&web))
+}
+
+fn finish(command: &mut Command) -> Result<()> {
+    let program = command.get_program().display().to_string();
+    let missing = || format!("cannot run {program}: these tests need Node.js 20 or later");
+    let status = command.status().with_context(missing)?;
+    ensure!(status.success(), "{program} failed");
+    Ok(())
+}
