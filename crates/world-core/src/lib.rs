@@ -84,6 +84,9 @@ pub use world_derive::Data;
 
 /// What a game's rules need: `use world_core::prelude::*;`.
 pub mod prelude {
+    // `#[derive(Data)]` names this crate, which a game may have only through `world_host`.
+    #[doc(no_inline)]
+    pub use crate as world_core;
     pub use crate::{
         Angle, Audience, CausedBy, Commands, Commit, Data, Declare, Entity, Event, Extent, Fx,
         Game, Grid, Group, History, Issued, LagCompensation, MatchState, Outcome, Output, Outside,

@@ -7,6 +7,8 @@ use syn::{DataEnum, DeriveInput, Error, Fields, LitStr, ext::IdentExt, parse_mac
 /// Implements `Data` and `Named` for a struct, or for an enum whose variants have no fields.
 ///
 /// The stable name is the type's name in snake case, unless `#[data(name = "...")]` gives one.
+///
+/// The name `world_core` must be in scope, as a dependency or from the prelude.
 #[proc_macro_derive(Data, attributes(data))]
 pub fn derive_data(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
     expand(&parse_macro_input!(input as DeriveInput))
@@ -30,19 +32,19 @@ fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
     let (ident, name) = (&input.ident, stable_name(input)?);
     let (generics, arguments, bounds) = input.generics.split_for_impl();
     Ok(quote! {
-        impl #generics ::world_core::Data for #ident #arguments #bounds {
-            fn shape() -> ::world_core::Shape { #shape }
+        impl #generics world_core::Data for #ident #arguments #bounds {
+            fn shape() -> world_core::Shape { #shape }
 
             #[inline]
             fn save(&self, out: &mut ::std::vec::Vec<u8>) { #save }
 
             #[inline]
             fn load(
-                reader: &mut ::world_core::Reader<'_>,
-            ) -> ::std::result::Result<Self, ::world_core::DecodeError> { #load }
+                reader: &mut world_core::Reader<'_>,
+            ) -> ::std::result::Result<Self, world_core::DecodeError> { #load }
         }
 
-        impl #generics ::world_core::Named for #ident #arguments #bounds {
+        impl #generics world_core::Named for #ident #arguments #bounds {
             const NAME: &'static str = #name;
         }
     })
@@ -52,22 +54,22 @@ fn struct_methods(fields: &Fields) -> syn::Result<Methods> {
     let members: Vec<_> = fields.members().collect();
     let types: Vec<_> = fields.iter().map(|field| &field.ty).collect();
     let shape = match (fields, types.as_slice()) {
-        (Fields::Unnamed(_), [only]) => quote!(<#only as ::world_core::Data>::shape()),
+        (Fields::Unnamed(_), [only]) => quote!(<#only as world_core::Data>::shape()),
         (Fields::Unnamed(_), _) => {
             return Err(Error::new_spanned(fields, "name these fields: clients bind by name"));
         }
         _ => {
             let names = fields.iter().flat_map(|field| &field.ident).map(|n| n.unraw().to_string());
-            quote!(::world_core::Shape::Struct(::std::vec![
-                #(::world_core::Field::of::<#types>(#names)),*
+            quote!(world_core::Shape::Struct(::std::vec![
+                #(world_core::Field::of::<#types>(#names)),*
             ]))
         }
     };
     Ok(Methods {
         shape,
-        save: quote!(#(::world_core::Data::save(&self.#members, out);)*),
+        save: quote!(#(world_core::Data::save(&self.#members, out);)*),
         load: quote!(::std::result::Result::Ok(Self {
-            #(#members: ::world_core::Data::load(reader)?),*
+            #(#members: world_core::Data::load(reader)?),*
         })),
     })
 }
@@ -84,11 +86,11 @@ fn enum_methods(data: &DataEnum) -> syn::Result<Methods> {
     let names = variants.iter().map(|variant| snake_case(&variant.unraw().to_string()));
     let tags: Vec<u8> = (0..=u8::MAX).take(variants.len()).collect();
     Ok(Methods {
-        shape: quote!(::world_core::Shape::Enum(::std::vec![#(#names.into()),*])),
+        shape: quote!(world_core::Shape::Enum(::std::vec![#(#names.into()),*])),
         save: quote!(out.push(match self { #(Self::#variants => #tags),* });),
         load: quote!(match reader.byte()? {
             #(#tags => ::std::result::Result::Ok(Self::#variants),)*
-            tag => ::std::result::Result::Err(::world_core::DecodeError::UnknownTag(tag)),
+            tag => ::std::result::Result::Err(world_core::DecodeError::UnknownTag(tag)),
         }),
     })
 }

@@ -10,8 +10,8 @@
 //! }
 //! ```
 //!
-//! It depends on this crate with `default-features = false`, which leaves the built-in games out,
-//! and on `world-core`, which `#[derive(Data)]` names. Bots are written with [`client`].
+//! It depends on this crate with `default-features = false`, which leaves the built-in games out.
+//! Rules are written with the [`prelude`], and bots with [`client`].
 //!
 //! Tests and larger programs [`start`](Host::start) one in their own process:
 //!
