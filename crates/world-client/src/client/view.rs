@@ -60,7 +60,8 @@ impl Client {
     }
 
     /// An entity's component of the same name as `T`, as of the newest snapshot. Fields are bound
-    /// by name. It is an error if the game has no such component or it cannot become a `T`.
+    /// by name. It is an error if the game has no such component, sends it to nobody, or if it
+    /// cannot become a `T`.
     pub fn get<T: Named>(&self, entity: Entity) -> Result<Option<T>, Error> {
         let binding = self.binding::<T>()?;
         Ok(binding.and_then(|binding| self.mirror()?.get(entity)?.get(&binding)))

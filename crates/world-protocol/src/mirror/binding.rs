@@ -18,6 +18,9 @@ pub enum BindError {
     /// Nothing has its name.
     #[error("the host's game has no `{0}`")]
     Unknown(&'static str),
+    /// The component exists, and has no audience.
+    #[error("`{0}` is sent to no client: the game must define it with `.seen_by(..)`")]
+    NotSent(&'static str),
     /// A field has the same name on both sides, and another kind.
     #[error("the host's game does not fit this client: {0}")]
     Mismatch(#[from] Mismatch),

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 pub use binding::{BindError, Binding};
 pub use seen::Seen;
-use world_core::{DecodeError, Entity, Named, Schema};
+use world_core::{Audience, DecodeError, Entity, Named, Schema};
 
 use self::components::Components;
 use crate::{
@@ -136,7 +136,11 @@ impl Mirror {
     /// What reads the game's component of `T`'s name as a `T`.
     pub fn bind<T: Named>(&self) -> Result<Binding<T>, BindError> {
         let position = self.component(T::NAME).ok_or(BindError::Unknown(T::NAME))?;
-        Binding::new(position, &self.layout.components()[position].info.shape)
+        let info = &self.layout.components()[position].info;
+        if info.audience == Audience::NOBODY {
+            return Err(BindError::NotSent(T::NAME));
+        }
+        Binding::new(position, &info.shape)
     }
 
     fn forget_news(&mut self) {

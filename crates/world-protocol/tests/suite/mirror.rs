@@ -124,6 +124,16 @@ fn fields_are_bound_by_name() {
 }
 
 #[test]
+fn a_component_that_nobody_is_sent_cannot_be_bound() {
+    let mut secret = schema(Worm::shape());
+    secret.components[1].audience = Audience::NOBODY;
+    insta::assert_snapshot!(
+        Mirror::new(&secret).unwrap().bind::<Worm>().unwrap_err(),
+        @"`worm` is sent to no client: the game must define it with `.seen_by(..)`"
+    );
+}
+
+#[test]
 fn a_schema_that_cannot_be_decoded_is_refused() {
     assert_eq!(Mirror::new(&Schema::default()).unwrap_err(), SchemaError::NoTransform);
     let endless = schema(Shape::List(Box::new(Shape::Struct(Vec::new()))));
