@@ -48,7 +48,7 @@ impl Setup {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum SetupError {
     /// Two different things have one name.
-    #[error("the {kind} name `{name}` is taken twice: by {first} and by {second}")]
+    #[error("the {kind} name `{name}` is taken twice: by {first} and by {second}; rename one")]
     NameClash {
         /// What they are.
         kind: &'static str,
@@ -59,8 +59,21 @@ pub enum SetupError {
         /// Who took it again.
         second: String,
     },
+    /// Two phases define one component.
+    #[error(
+        "`{first}` and `{second}` both define `{component}`: \
+         keep one `define`, and have the other ask to `read` or `write` it"
+    )]
+    DefinedTwice {
+        /// The component.
+        component: &'static str,
+        /// Who defined it first; `world-core` for a built-in one.
+        first: &'static str,
+        /// Who defined it again.
+        second: &'static str,
+    },
     /// A phase is in the game's list twice.
-    #[error("the phase `{0}` is registered twice")]
+    #[error("the phase `{0}` is registered twice: give each phase its own `NAME`")]
     RepeatedPhase(&'static str),
     /// Two phases of one stage write one component.
     #[error(
@@ -79,7 +92,10 @@ pub enum SetupError {
     #[error("the phases' order has a cycle: `{}`", .0.join("` runs after `"))]
     Cycle(Vec<&'static str>),
     /// A phase uses a component that none defines.
-    #[error("`{phase}` uses the component `{component}`, which no phase of this game defines")]
+    #[error(
+        "`{phase}` uses the component `{component}`, which no phase of this game defines: \
+         have one call `define`, or register the one that does"
+    )]
     MissingComponent {
         /// The phase.
         phase: &'static str,
@@ -87,7 +103,10 @@ pub enum SetupError {
         component: String,
     },
     /// A phase is ordered against one that the game lacks.
-    #[error("`{phase}` needs the phase `{missing}`, which this game does not register")]
+    #[error(
+        "`{phase}` needs the phase `{missing}`, which this game does not register: \
+         add it with `Game::phase`"
+    )]
     MissingPhase {
         /// The phase.
         phase: &'static str,

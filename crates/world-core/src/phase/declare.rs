@@ -28,9 +28,8 @@ impl Declare<'_> {
         let phase = self.needs.name;
         let declared = self.component::<T>();
         if let Some(first) = declared.registry.usage[declared.position].defined_by.replace(phase) {
-            let (first, second) = (format!("`{first}`"), format!("`{phase}`"));
-            let clash = SetupError::NameClash { kind: "component", name: T::NAME, first, second };
-            declared.registry.fail(clash);
+            let twice = SetupError::DefinedTwice { component: T::NAME, first, second: phase };
+            declared.registry.fail(twice);
         }
         declared
     }

@@ -32,12 +32,12 @@ fn clashing_names() {
         game().phase::<Defines>().phase::<Defines>(),
     ];
     insta::assert_snapshot!(games.map(refusal).join("\n"), @"
-    the component name `count` is taken twice: by `Defines` and by `DefinesToo`
-    the component name `count` is taken twice: by suite::rig::Count in `Defines` and by suite::startup::elsewhere::Count in `Namesake`
-    the event name `count` is taken twice: by suite::rig::Count in `Events` and by suite::startup::elsewhere::Count in `Events`
-    the command name `count` is taken twice: by suite::rig::Count in `Orders` and by suite::startup::elsewhere::Count in `Orders`
-    the asset name `map` is taken twice: by an earlier phase and by `Maps`
-    the phase `Defines` is registered twice
+    `Defines` and `DefinesToo` both define `count`: keep one `define`, and have the other ask to `read` or `write` it
+    the component name `count` is taken twice: by suite::rig::Count in `Defines` and by suite::startup::elsewhere::Count in `Namesake`; rename one
+    the event name `count` is taken twice: by suite::rig::Count in `Events` and by suite::startup::elsewhere::Count in `Events`; rename one
+    the command name `count` is taken twice: by suite::rig::Count in `Orders` and by suite::startup::elsewhere::Count in `Orders`; rename one
+    the asset name `map` is taken twice: by an earlier phase and by `Maps`; rename one
+    the phase `Defines` is registered twice: give each phase its own `NAME`
     ");
 }
 
@@ -67,9 +67,9 @@ fn something_missing() {
     phase!(LooksBack: (), |d| _ = d.past());
     let games = [game().phase::<Writes>(), game().phase::<Follows>(), game().phase::<LooksBack>()];
     insta::assert_snapshot!(games.map(refusal).join("\n"), @"
-    `Writes` uses the component `count`, which no phase of this game defines
-    `Follows` needs the phase `Defines`, which this game does not register
-    `LooksBack` needs the phase `lag_compensation`, which this game does not register
+    `Writes` uses the component `count`, which no phase of this game defines: have one call `define`, or register the one that does
+    `Follows` needs the phase `Defines`, which this game does not register: add it with `Game::phase`
+    `LooksBack` needs the phase `lag_compensation`, which this game does not register: add it with `Game::phase`
     ");
 }
 
