@@ -4,6 +4,7 @@ use super::{Access, Event, Issued, Read, Write};
 use crate::{
     CausedBy, Data, Entity, Key, Named, Owner, PlayerId, Random, Standing, TickOutput, To, View,
     builtin::{OWNER, PLAYER},
+    state::not_global,
 };
 
 /// The world, to change. It reads like a [`View`], and writes only through [`Write`] handles.
@@ -71,13 +72,17 @@ impl Commit<'_> {
         }
     }
 
+    /// Takes a component away from every entity that has it.
+    pub fn remove_all<T: Data>(&mut self, component: Write<T>) {
+        self.view.columns[component.position].clear();
+    }
+
     /// World-wide state, to change.
     ///
     /// # Panics
     /// If the component was not declared [`global`](super::Declared::global).
     pub fn global_mut<T: Named>(&mut self, component: Write<T>) -> &mut T {
-        let found = self.get_mut(component, Entity::WORLD);
-        found.unwrap_or_else(|| panic!("`{}` is not global", T::NAME))
+        self.get_mut(component, Entity::WORLD).unwrap_or_else(|| not_global(T::NAME))
     }
 
     /// Makes an entity, at the lowest free index.

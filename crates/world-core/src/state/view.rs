@@ -19,6 +19,10 @@ pub struct View {
 
 const FOREIGN_HANDLE: &str = "a handle is used in the world that declared it";
 
+pub(crate) fn not_global(component: &str) -> ! {
+    panic!("`{component}` is not global: define it with `.global()`, or look it up by entity")
+}
+
 impl View {
     pub(crate) fn new(columns: Vec<Box<dyn AnyColumn>>) -> Self {
         let mut entities = Entities::default();
@@ -48,7 +52,7 @@ impl View {
     /// # Panics
     /// If the component was not declared [`global`](crate::Declared::global).
     pub fn global<T: Named>(&self, component: impl Access<T>) -> &T {
-        self.get(component, Entity::WORLD).unwrap_or_else(|| panic!("`{}` is not global", T::NAME))
+        self.get(component, Entity::WORLD).unwrap_or_else(|| not_global(T::NAME))
     }
 
     /// Every entity that has a component, with its value.
@@ -110,10 +114,10 @@ impl View {
         (seated == player).then_some(record)
     }
 
-    /// Where an entity is.
+    /// Where an entity, or a player's record, is.
     #[inline]
-    pub fn transform(&self, entity: Entity) -> Option<&Transform> {
-        self.get(TRANSFORM, entity)
+    pub fn transform(&self, key: impl Key) -> Option<&Transform> {
+        self.get(TRANSFORM, key)
     }
 
     /// Who controls an entity.

@@ -39,6 +39,18 @@ fn checksums(world: &mut World) -> Checksums {
 }
 
 #[test]
+fn removing_a_component_from_all_is_the_same_as_from_each() {
+    let (mut at_once, mut one_by_one) = (churned(5), churned(5));
+    let count = at_once.write_handle::<Count>().unwrap();
+    let holders: Vec<_> = at_once.each(count).map(|(entity, _)| entity).collect();
+    let before = checksums(&mut at_once);
+    at_once.arrange(|world| world.remove_all(count));
+    one_by_one.arrange(|world| holders.iter().for_each(|&entity| world.remove(count, entity)));
+    assert_ne!(checksums(&mut at_once), before);
+    assert_eq!(saved(&mut at_once), saved(&mut one_by_one));
+}
+
+#[test]
 fn a_spawn_takes_the_lowest_free_index_and_a_stale_key_finds_nothing() {
     let mut world = fresh();
     let count = world.write_handle::<Count>().unwrap();

@@ -114,7 +114,7 @@ fn an_error_or_a_panic_names_its_phase_and_tick() {
     insta::assert_snapshot!(failures.join("\n"), @"
     tick 3 failed in phase `Errs`: out of luck
     tick 1 failed in phase `Panics`: panicked: at 1
-    tick 1 failed in phase `NotGlobal`: panicked: `transform` is not global
+    tick 1 failed in phase `NotGlobal`: panicked: `transform` is not global: define it with `.global()`, or look it up by entity
     tick 1 failed in phase `input`: a number is out of range
     tick 2 failed in phase `input`: a number is out of range
     ");
