@@ -2,6 +2,7 @@
 
 mod browser;
 mod cargo;
+mod check_guide;
 mod compare;
 mod loadtest;
 mod new_phase;
@@ -21,6 +22,8 @@ enum Task {
     BrowserTest(browser::Arguments),
     /// Create crates/NAME with a small working phase and its test
     NewPhase(new_phase::Arguments),
+    /// Build and run the game of docs/writing-a-phase.md outside the workspace, against HEAD
+    CheckGuide,
     /// Drive release hosts over real sockets, and report how they hold up
     Loadtest(loadtest::Arguments),
     /// Check that a host's memory and descriptors stay flat, and what idling costs
@@ -41,6 +44,7 @@ fn run(task: Task) -> anyhow::Result<()> {
     match task {
         Task::BrowserTest(arguments) => browser::run(&arguments),
         Task::NewPhase(arguments) => new_phase::run(&arguments),
+        Task::CheckGuide => check_guide::run(),
         Task::Loadtest(arguments) => loadtest::run(&arguments),
         Task::Soak(arguments) => soak::run(&arguments),
         Task::Compare(arguments) => compare::run(&arguments),

@@ -1,0 +1,16 @@
+use super::{EXAMPLES, EXAMPLES_START, files_of};
+
+#[test]
+fn blocks_go_to_the_files_that_they_name() {
+    let page = "Text\n```toml\n# Cargo.toml\n[package]\n```\n```sh\n# run\n```\n\
+                More\n```rust\n/// One.\nfn a() {}\n```\n\n```rust\nfn b() {}\n```\n";
+    let files: Vec<_> = files_of(page).unwrap().into_iter().collect();
+    let examples = format!("{EXAMPLES_START}/// One.\nfn a() {{}}\nfn b() {{}}\n");
+    assert_eq!(files, [("Cargo.toml", "# Cargo.toml\n[package]\n".into()), (EXAMPLES, examples)]);
+}
+
+#[test]
+fn a_block_that_nothing_would_check_is_refused() {
+    let error = files_of("\n```rust,ignore\nfn a() {}\n```\n").unwrap_err();
+    assert!(error.to_string().ends_with("nothing would check it:\nfn a() {}"), "{error}");
+}
