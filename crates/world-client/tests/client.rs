@@ -151,3 +151,11 @@ fn endpoints_are_read_as_people_write_them() {
         assert_eq!(read(text), outcome);
     }
 }
+
+#[test]
+fn the_manual_quotes_the_example_as_it_is() {
+    let lines = |text: &str| text.lines().collect::<Vec<_>>().join("\n");
+    let manual = lines(include_str!("../../../docs/clients.md"));
+    let (quoted, _) = manual.split_once("```rust\n").unwrap().1.split_once("```").unwrap();
+    assert!(lines(include_str!("../examples/minimal.rs")).contains(quoted));
+}
