@@ -29,6 +29,9 @@ pub use value::{Mismatch, Value};
 /// Fields may be `bool`, `u8`, `u16`, `u32`, `u64`, `i32`, `i64`, `String`, [`Fx`](crate::Fx),
 /// [`Angle`](crate::Angle), entity and player keys, other `Data`, and an `Option`, `Vec` or
 /// [`Trail`] of those. Floats are left out on purpose.
+#[diagnostic::on_unimplemented(
+    note = "derive `Data` for a type of your own; use `Fx` for a float, and `u32` for a `usize`"
+)]
 pub trait Data: Clone + Default + Send + Sync + 'static {
     /// How the bytes are laid out.
     fn shape() -> Shape;
@@ -56,6 +59,9 @@ pub trait Data: Clone + Default + Send + Sync + 'static {
 
 /// [`Data`] under a stable name, by which clients and checkpoints know it. The derive macro takes
 /// the type's name in snake case; `#[data(name = "old")]` keeps the name when the type is renamed.
+#[diagnostic::on_unimplemented(
+    note = "components, input and events are types of your own that derive `Data`"
+)]
 pub trait Named: Data {
     /// The stable name.
     const NAME: &'static str;

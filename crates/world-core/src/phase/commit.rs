@@ -81,8 +81,10 @@ impl Commit<'_> {
     ///
     /// # Panics
     /// If the component was not declared [`global`](super::Declared::global).
+    #[track_caller]
     pub fn global_mut<T: Named>(&mut self, component: Write<T>) -> &mut T {
-        self.get_mut(component, Entity::WORLD).unwrap_or_else(|| not_global(T::NAME))
+        let Some(value) = self.get_mut(component, Entity::WORLD) else { not_global(T::NAME) };
+        value
     }
 
     /// Makes an entity, at the lowest free index.

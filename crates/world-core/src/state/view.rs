@@ -19,6 +19,7 @@ pub struct View {
 
 const FOREIGN_HANDLE: &str = "a handle is used in the world that declared it";
 
+#[track_caller]
 pub(crate) fn not_global(component: &str) -> ! {
     panic!("`{component}` is not global: define it with `.global()`, or look it up by entity")
 }
@@ -51,8 +52,10 @@ impl View {
     ///
     /// # Panics
     /// If the component was not declared [`global`](crate::Declared::global).
+    #[track_caller]
     pub fn global<T: Named>(&self, component: impl Access<T>) -> &T {
-        self.get(component, Entity::WORLD).unwrap_or_else(|| not_global(T::NAME))
+        let Some(value) = self.get(component, Entity::WORLD) else { not_global(T::NAME) };
+        value
     }
 
     /// Every entity that has a component, with its value.
