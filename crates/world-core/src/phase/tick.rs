@@ -87,7 +87,8 @@ impl<'a> Tick<'a> {
         &self.inboxes.disconnected
     }
 
-    /// The players who are connected again.
+    /// The players who are connected again, or whose new connection has replaced a live one.
+    /// If one is [`disconnected`](Self::disconnected) too, their record tells which came last.
     pub fn resumed(&self) -> &'a [PlayerId] {
         &self.inboxes.resumed
     }

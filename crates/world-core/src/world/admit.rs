@@ -64,8 +64,8 @@ impl World {
             Input::Disconnect(player) => self.set_connected(player, false),
             Input::Resume(player, _) => self.set_connected(player, true),
             Input::Leave(player) => {
-                if self.view.exists(player) && !self.leaving.contains(&player) {
-                    self.leaving.push(player);
+                if self.view.exists(player) && !self.leaving.contains(player.index as usize) {
+                    self.leaving.insert(player.index as usize);
                     self.inboxes.left.extend(self.is_playing(player).then_some(player));
                 }
             }
@@ -141,20 +141,21 @@ impl World {
 
     /// Despawns the records of those who left, and whatever they still own.
     pub(super) fn remove_leavers(&mut self) {
-        if self.leaving.is_empty() {
+        if self.leaving.count() == 0 {
             return;
         }
-        for &player in &self.leaving {
-            if let Some((_, record)) = self.view.records[player.index as usize].take() {
-                self.view.despawn(record);
-            }
-        }
-        self.leaving.sort_unstable();
-        let gone = |owner: &Owner| self.leaving.binary_search(&owner.0).is_ok();
+        let gone = |&Owner(player): &Owner| {
+            self.leaving.contains(player.index as usize) && self.view.exists(player)
+        };
         let owned: Vec<Entity> = (self.view.each(OWNER))
             .filter(|&(entity, owner)| gone(owner) && self.view.can_despawn(entity))
             .map(|(entity, _)| entity)
             .collect();
         owned.into_iter().for_each(|entity| self.view.despawn(entity));
+        for seat in self.leaving.iter() {
+            if let Some((_, record)) = self.view.records[seat].take() {
+                self.view.despawn(record);
+            }
+        }
     }
 }

@@ -14,8 +14,8 @@ pub use saved::{RestoreError, SavedState};
 pub use sections::Checksums;
 
 use crate::{
-    Commit, Entity, Home, Named, Outcome, PlayerId, Random, Read, Rows, Schema, SettingValues,
-    Setup, TickOutput, View, Write,
+    Bits, Commit, Entity, Home, Named, Outcome, PlayerId, Random, Read, Rows, Schema,
+    SettingValues, Setup, TickOutput, View, Write,
     phase::{
         Inboxes,
         registry::Registry,
@@ -35,8 +35,8 @@ pub struct World {
     definers: Vec<&'static str>,
     decides_joins: bool,
     inboxes: Inboxes,
-    /// Everyone who leaves in this tick, applicants too.
-    leaving: Vec<PlayerId>,
+    /// The seat of everyone who leaves in this tick, applicants too.
+    leaving: Bits,
     sections: sections::Sections,
     seed: u64,
     tick_rate_hz: u32,
@@ -81,7 +81,7 @@ impl World {
             definers: registry.usage.iter().flat_map(|usage| usage.defined_by).collect(),
             decides_joins: registry.decides_joins,
             inboxes: registry.inboxes,
-            leaving: Vec::new(),
+            leaving: Bits::default(),
             seed: setup.seed,
             tick_rate_hz: setup.tick_rate_hz,
             settings: registry.settings,
