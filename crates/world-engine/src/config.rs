@@ -51,7 +51,7 @@ pub struct Config {
     pub event_backlog_bytes: usize,
     /// Whether anyone takes the events addressed to the outside. If not, they are dropped.
     pub outgoing: bool,
-    /// Unacknowledged outgoing events. Beyond it the world stops rather than lose one.
+    /// Unacknowledged outgoing events of this run. Beyond it the world stops rather than lose one.
     pub outgoing_backlog_bytes: usize,
     /// Ticks between checkpoints. `None` records nothing.
     pub checkpoint_ticks: Option<u64>,

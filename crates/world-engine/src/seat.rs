@@ -1,4 +1,4 @@
-use std::time::Duration;
+use std::{collections::BTreeMap, time::Duration};
 
 use world_core::{Credential, PlayerId};
 
@@ -33,6 +33,29 @@ pub(crate) enum Stage {
 impl Seat {
     pub fn is_away(&self) -> bool {
         self.stage == Stage::Playing && self.connection.is_none()
+    }
+}
+
+/// Finds the seats that can be taken again, without a search: after a restart everyone asks at once.
+#[derive(Default)]
+pub(crate) struct Claims(BTreeMap<(String, Credential), PlayerId>);
+
+impl Claims {
+    pub fn add(&mut self, seat: &Seat) {
+        self.0.insert((seat.identity.clone(), seat.credential), seat.id);
+    }
+
+    pub fn remove(&mut self, seat: &Seat) {
+        self.0.remove(&(seat.identity.clone(), seat.credential));
+    }
+
+    pub fn by_token(&self, identity: &str, credential: Credential) -> Option<PlayerId> {
+        self.0.get(&(identity.into(), credential)).copied()
+    }
+
+    pub fn by_identity(&self, identity: &str) -> Option<PlayerId> {
+        let any_token = (identity.into(), [0; 32])..=(identity.into(), [u8::MAX; 32]);
+        self.0.range(any_token).next().map(|(_, &player)| player)
     }
 }
 

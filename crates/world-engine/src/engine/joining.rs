@@ -59,15 +59,13 @@ impl Engine {
 
     /// The seat that is this client's already, by its token or by its identity.
     fn claimed_seat(&self, admission: &Admission) -> Result<Option<PlayerId>, CloseReason> {
-        let mut own = (self.seats.iter())
-            .filter(|seat| seat.stage != Stage::Leaving && seat.identity == admission.identity);
+        let Admission { identity, credential, .. } = admission;
         match admission.resumes_from {
-            Some(_) => own
-                .find(|seat| seat.credential == admission.credential)
-                .map(|seat| Some(seat.id))
+            Some(_) => (self.claims.by_token(identity, *credential))
+                .map(Some)
                 .ok_or(CloseReason::ResumeRefused),
-            None if admission.identity.is_empty() => Ok(None),
-            None => Ok(own.next().map(|seat| seat.id)),
+            None if identity.is_empty() => Ok(None),
+            None => Ok(self.claims.by_identity(identity)),
         }
     }
 
@@ -95,6 +93,7 @@ impl Engine {
             resumable: false,
             controls,
         };
+        self.claims.add(&seat);
         self.seats.insert(place, seat);
         Ok(())
     }
@@ -102,6 +101,9 @@ impl Engine {
     /// Frees the seat of someone who has been away for longer than they stayed, so that clients
     /// that reconnect in a loop cannot fill the world with empty seats.
     fn evict_passer_by(&mut self) -> bool {
+        if self.stats.players_away == 0 {
+            return false;
+        }
         let passed_by = |seat: &&Seat| seat.is_away() && self.awake - seat.since > seat.stayed;
         let shortest = self.seats.iter().filter(passed_by).min_by_key(|seat| seat.stayed);
         shortest.map(|seat| seat.id).map(|player| self.dismiss(player)).is_some()
@@ -122,7 +124,9 @@ impl Engine {
         let slot = self.connect(session, Some(player), admission);
         let seat = &mut self.seats[place];
         (seat.connection, seat.since) = (Some(slot), self.awake);
+        self.claims.remove(seat);
         seat.credential = admission.credential;
+        self.claims.add(seat);
         seat.controls.reset_held(&self.neutral_held, self.history.last_tick() + 1);
         self.next_input.push(Input::Resume(player, admission.credential));
         if seat.stage == Stage::Playing {

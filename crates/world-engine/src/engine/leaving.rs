@@ -47,6 +47,7 @@ impl Engine {
     pub(super) fn dismiss(&mut self, player: PlayerId) {
         let seat = &mut self.seats[player.index as usize];
         self.stats.players_away -= usize::from(seat.is_away());
+        self.claims.remove(seat);
         // What they sent for the next tick still counts: it arrived before their leave did.
         seat.controls.feed(player, self.history.last_tick() + 1, &mut self.next_input);
         (seat.stage, seat.connection, seat.controls) = (Stage::Leaving, None, Controls::default());

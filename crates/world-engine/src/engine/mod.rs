@@ -19,7 +19,7 @@ use crate::{
     connection::Connection,
     history::History,
     ledger::Ledger,
-    seat::{Seat, Slots},
+    seat::{Claims, Seat, Slots},
 };
 
 /// A gap between batches beyond one step and this much is time that the host stood still.
@@ -34,6 +34,7 @@ pub struct Engine {
     next_input: TickInput,
     ledger: Ledger,
     seats: Slots<Seat>,
+    claims: Claims,
     connections: Slots<Connection>,
     /// The slot of each session. One that the engine has closed is absent, and so fenced off.
     slots: BTreeMap<u64, usize>,
@@ -53,6 +54,8 @@ pub struct Engine {
     awake: Duration,
     first_tick: u64,
     checkpoint_tick: u64,
+    /// Whether it has been restored and not started yet.
+    recovering: bool,
     /// Whether the world is half changed.
     failed: bool,
     stopped: bool,
@@ -73,6 +76,7 @@ impl Engine {
             next_input: TickInput::default(),
             ledger: Ledger::default(),
             seats: Slots::default(),
+            claims: Claims::default(),
             connections: Slots::default(),
             slots: BTreeMap::new(),
             replicator: Replicator::new(&world),
@@ -86,6 +90,7 @@ impl Engine {
             awake: Duration::ZERO,
             first_tick: world.tick() + 1,
             checkpoint_tick: world.tick(),
+            recovering: false,
             failed: false,
             stopped: false,
             stats: Stats::default(),
@@ -246,7 +251,7 @@ impl Engine {
     }
 
     fn reason_to_halt(&self) -> Option<Halt> {
-        let owed_bytes = self.ledger.outbox.size_bytes();
+        let owed_bytes = self.ledger.outbox.own_bytes();
         let round_matters = || {
             self.history.settled().match_state == MatchState::Running
                 && self.connections.iter().any(|one| one.player.is_some() && !one.own_bot)
@@ -277,6 +282,7 @@ impl Engine {
                 self.close(slot, Close::new(reason), &mut out.mail);
             }
         }
+        self.take_stock();
     }
 
     fn take_stock(&mut self) {

@@ -8,7 +8,7 @@ use world_schedule::Schedule;
 
 use super::Engine;
 use crate::{
-    Config, SeatsError,
+    Config, Outgoing, SeatsError,
     controls::Controls,
     ledger::Ledger,
     seat::{Seat, Stage},
@@ -25,7 +25,7 @@ impl Engine {
         saved_schema: &Schema,
     ) -> Result<Self, SeatsError> {
         let ledger = Ledger::load(seats, saved_schema, world.schema())?;
-        Ok(Self { ledger, ..Self::new(world, config) })
+        Ok(Self { ledger, recovering: true, ..Self::new(world, config) })
     }
 
     /// Runs a recorded tick and makes it final. The events it owes are sent when their players
@@ -44,7 +44,8 @@ impl Engine {
     pub fn start(&mut self, now: Duration) {
         self.first_tick = self.history.last_tick() + 1;
         self.schedule = Schedule::new(self.config.schedule, self.first_tick, now);
-        self.now = now;
+        (self.now, self.recovering) = (now, false);
+        self.ledger.outbox.inherit();
         let mut not_welcome = Vec::new();
         for (id, account) in self.ledger.accounts() {
             account.recover();
@@ -65,6 +66,7 @@ impl Engine {
                 resumable: true,
                 controls: Controls::after(account.last_command),
             };
+            self.claims.add(&seat);
             self.seats.insert(id.index as usize, seat);
             self.stats.players_away += 1;
         }
@@ -72,8 +74,17 @@ impl Engine {
         self.take_stock();
     }
 
+    /// The outgoing events that have not been acknowledged, oldest first.
+    pub fn unacknowledged(&self) -> impl ExactSizeIterator<Item = &Outgoing> {
+        self.ledger.outbox.iter()
+    }
+
     /// Saves all that a host needs to go on from the newest final tick.
     pub fn checkpoint(&mut self, checkpoint: &mut Checkpoint) {
+        if self.recovering {
+            // A run's first checkpoint must know of the recovery, in case that run crashes too.
+            self.ledger.accounts().for_each(|(_, account)| account.recover());
+        }
         self.history.checkpoint(checkpoint);
         self.ledger.save(&mut checkpoint.seats);
         self.checkpoint_tick = checkpoint.tick;

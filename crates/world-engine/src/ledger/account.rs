@@ -15,6 +15,9 @@ pub(crate) struct Account {
     /// How many events a recovery could vouch for. After a power loss the client may have seen
     /// more, and the numbers from here on then mean other events to it.
     pub(super) recovered_events: Option<u64>,
+    /// Whether the player has resumed since that recovery. Acknowledgements are not recorded, so
+    /// this is the only sign that the next recovery gets of the numbers being agreed again.
+    pub(super) has_resumed: bool,
 }
 
 impl Account {
@@ -51,6 +54,12 @@ impl Account {
 
     /// Notes that a recovery knows of no events but those so far.
     pub fn recover(&mut self) {
-        self.recovered_events.get_or_insert(self.events.end());
+        self.recovered_events = self.doubtful_from().or(Some(self.events.end()));
+        self.has_resumed = false;
+    }
+
+    /// What is to outlive this run of `recovered_events`.
+    pub(super) fn doubtful_from(&self) -> Option<u64> {
+        self.recovered_events.filter(|_| !self.has_resumed)
     }
 }

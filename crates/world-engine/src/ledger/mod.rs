@@ -67,7 +67,9 @@ impl Ledger {
                 let account = Some(Account { credential, ..Account::default() });
                 self.seats[seat] = Place { generation: player.generation, account };
             }
-            Input::Resume(player, credential) => self.edit(player, |a| a.credential = credential),
+            Input::Resume(player, credential) => self.edit(player, |account| {
+                (account.credential, account.has_resumed) = (credential, true);
+            }),
             Input::Command { player, sequence, .. } | Input::Refused { player, sequence, .. } => {
                 self.edit(player, |account| account.last_command = sequence);
             }

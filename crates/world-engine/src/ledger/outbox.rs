@@ -20,6 +20,8 @@ pub(crate) struct Outbox {
     /// How many at the front this run has handed out.
     released: usize,
     size_bytes: usize,
+    /// How much of that, at the front, earlier runs left behind.
+    inherited_bytes: usize,
 }
 
 impl Outbox {
@@ -31,6 +33,7 @@ impl Outbox {
     pub fn acknowledge(&mut self, up_to: OutsideId) {
         while let Some(event) = self.events.pop_front_if(|event| event.id <= up_to) {
             self.size_bytes -= size_of(&event);
+            self.inherited_bytes = self.inherited_bytes.saturating_sub(size_of(&event));
             self.released = self.released.saturating_sub(1);
         }
     }
@@ -45,8 +48,15 @@ impl Outbox {
         self.events.iter()
     }
 
-    pub fn size_bytes(&self) -> usize {
-        self.size_bytes
+    /// Notes that all so far are of earlier runs.
+    pub fn inherit(&mut self) {
+        self.inherited_bytes = self.size_bytes;
+    }
+
+    /// What this run has added. Only that counts toward the limit, or a world that it stopped
+    /// could never run for long enough to hear an acknowledgement.
+    pub fn own_bytes(&self) -> usize {
+        self.size_bytes - self.inherited_bytes
     }
 }
 

@@ -38,7 +38,7 @@ impl Ledger {
                 out.extend(account.credential);
                 account.playing.save(out);
                 account.last_command.save(out);
-                account.recovered_events.save(out);
+                account.doubtful_from().save(out);
                 account.events.save(out);
             }
         }
@@ -80,6 +80,7 @@ fn load_account(
         playing: Data::load(reader)?,
         last_command: Data::load(reader)?,
         recovered_events: Data::load(reader)?,
+        has_resumed: false,
         overflowed: false,
         events: carry_log_over(&EventLog::load(reader)?, old, new),
     })

@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 
 use world_core::{Data, OutsideId, TickInput};
 use world_engine::{Config, Engine, Halt, SeatsError};
-use world_journal::{Entry, Epoch};
+use world_journal::{Checkpoint, Entry, Epoch};
 use world_protocol::{CloseReason, Resume};
 
 use crate::{
@@ -30,8 +30,12 @@ fn recover(crashed: &Rig, epochs: &[Epoch], config: Config) -> Rig {
     let schema = world.schema().clone();
     let mut engine = Engine::restore(world, config, &checkpoint.seats, &schema).unwrap();
     inputs.values().for_each(|input| _ = engine.replay_tick(input).unwrap());
+    let mut first = Checkpoint::default();
+    engine.checkpoint(&mut first);
     engine.start(ms(86_400_000));
-    Rig::around(engine)
+    let mut rig = Rig::around(engine);
+    rig.checkpoint = Some(first);
+    rig
 }
 
 #[test]
@@ -80,14 +84,34 @@ fn a_client_that_is_ahead_of_the_recording_is_told_and_misses_nothing_new() {
     (0..2).for_each(|number| rig.order(ada, Act::Echo, number, None));
     rig.run(1);
 
-    let mut again = recover(&rig, &synced, config);
+    let mut again = recover(&rig, &synced, config.clone());
     again.clients.insert(0, Default::default());
     let bob = again.join();
     (10..13).for_each(|number| again.order(bob, Act::Shout, number, None));
     again.run(1);
-    let back = again.resume(rig.claim(ada));
-    assert_eq!(again.client(back).welcome.events_lost, 2);
-    assert_eq!(again.said(back), [10, 11, 12]);
+    let crashed_twice = recover(&again, &again.epochs, config);
+    for mut host in [again, crashed_twice] {
+        let back = host.resume(rig.claim(ada));
+        assert_eq!(host.client(back).welcome.events_lost, 2);
+        assert_eq!(host.said(back), [10, 11, 12]);
+    }
+}
+
+#[test]
+fn a_second_crash_repeats_no_event_that_came_after_the_first() {
+    let config = recording(Config::default());
+    let (mut rig, ada) = with_player(config.clone());
+    rig.run_to(25);
+    let mut second = recover(&rig, &rig.epochs, config.clone());
+    second.run(22);
+    let back = second.resume(rig.claim(ada));
+    second.order(back, Act::Echo, 7, None);
+    second.run(2);
+    assert_eq!(second.said(back), [7]);
+
+    let mut third = recover(&second, &second.epochs, config);
+    let back = third.resume(second.claim(back));
+    assert_eq!((third.said(back), third.client(back).welcome.events_lost), (vec![], 0));
 }
 
 #[test]
@@ -126,12 +150,22 @@ fn outgoing_events_come_again_under_their_ids_until_acknowledged() {
 }
 
 #[test]
-fn the_world_stops_rather_than_lose_an_outgoing_event() {
+fn the_world_stops_rather_than_lose_an_outgoing_event_and_can_start_again() {
     let config = Config { outgoing_backlog_bytes: 100, ..recording(Config::default()) };
-    let (mut rig, ada) = with_player(config);
-    (0..9).for_each(|number| rig.order(ada, Act::Export, number, None));
-    assert!(matches!(rig.run(1).halt, Some(Halt::OutboxFull(_))));
+    let flood = |rig: &mut Rig| {
+        let ada = rig.join();
+        (0..9).for_each(|number| rig.order(ada, Act::Export, number, None));
+        assert!(matches!(rig.run(1).halt, Some(Halt::OutboxFull(_))));
+    };
+    let mut rig = Rig::new(config.clone());
+    flood(&mut rig);
     assert_eq!(rig.outgoing.len(), 9);
+
+    let mut again = recover(&rig, &rig.epochs, config);
+    assert_eq!((again.run(30).halt, &again.outgoing), (None, &rig.outgoing));
+    again.delivered(rig.outgoing[8].id);
+    flood(&mut again);
+    assert_eq!(again.engine.unacknowledged().len(), 9);
 }
 
 #[test]

@@ -1,8 +1,10 @@
+use world_core::Random;
 use world_engine::Config;
 use world_protocol::{ClientMessage, CloseReason, Resume, Role};
 
 use crate::{
     game::{Act, Door, game},
+    rewind::rewinding,
     rig::{Got, Rig, ms, with_player},
 };
 
@@ -161,4 +163,40 @@ fn a_game_may_defer_refuse_or_ignore_a_join() {
         (rig.closed(stranger), rig.engine.stats().entities),
         (Some(CloseReason::Refused), 2)
     );
+}
+
+#[test]
+fn the_gauges_agree_with_the_world_whatever_becomes_of_a_resume() {
+    for base in [Config::default(), rewinding()] {
+        let mut rig = Rig::new(Config { players_max: 3, resume_grace: ms(500), ..base });
+        let mut random = Random::new(1);
+        for _ in 0..3000 {
+            let session = u64::from(random.below(8));
+            let session = (rig.clients.len() as u64).saturating_sub(session + 1);
+            let was_welcomed =
+                rig.clients.get(&session).is_some_and(|one| one.welcome.player.is_some());
+            match random.below(20) {
+                0 | 1 => _ = rig.knock(Role::Player, "", ""),
+                2 => _ = rig.knock(Role::Player, "", "ada"),
+                3..=6 if was_welcomed => rig.cut(session),
+                7 | 8 if was_welcomed => _ = rig.resume(rig.claim(session)),
+                9 if was_welcomed => rig.send(session, ClientMessage::Leave),
+                _ => {}
+            }
+            rig.run(1);
+            let (stats, world) = (rig.engine.stats(), rig.engine.world());
+            let count =
+                |connected| world.players().filter(|one| one.connected == connected).count();
+            assert_eq!((stats.players, stats.players_away), (count(true), count(false)));
+        }
+        assert!(rig.engine.stats().resumes > 10);
+    }
+}
+
+#[test]
+fn a_stopped_world_counts_nobody_twice_and_every_tick_as_final() {
+    let (mut rig, _) = with_player(rewinding());
+    rig.stop();
+    let stats = rig.engine.stats();
+    assert_eq!((stats.players, stats.players_away, stats.final_tick), (0, 1, stats.tick));
 }
