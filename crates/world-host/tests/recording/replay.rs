@@ -57,7 +57,9 @@ impl Visitor {
 }
 
 fn replay(dir: &DataDir) -> Process {
-    Process::spawn_without_admin(&mut dir.command(&["replay"], &["--listen", "127.0.0.1:0"]))
+    // One visitor is silent for as long as the other is being watched.
+    let flags = ["--listen", "127.0.0.1:0", "--set", "idle_timeout_ms=600000"];
+    Process::spawn_without_admin(&mut dir.command(&["replay"], &flags))
 }
 
 /// Ada's view as it was live, at a tick after that of her event.
@@ -95,7 +97,8 @@ fn a_replay_of_a_running_world_shows_what_a_player_saw() {
     let theatre = replay(&dir);
     let (mut visitor, mut other) =
         (Visitor::new(theatre.game_addr), Visitor::new(theatre.game_addr));
-    other.pause_at(2, Some(player));
+    // Ada may have joined at any tick before that of her event.
+    other.pause_at(event_tick, Some(player));
     visitor.watch_until(|me| me.status.follow == Some(player) && !me.event_ticks.is_empty());
     assert_eq!((visitor.event_ticks[0], &*visitor.status.players[0].name), (event_tick, "Ada"));
 
@@ -111,7 +114,7 @@ fn a_replay_of_a_running_world_shows_what_a_player_saw() {
     assert_eq!(visitor.status.speed, fx!(64));
     other.steer(Fx::ZERO, None, None);
     other.watch_until(|me| me.status.follow.is_none());
-    assert_eq!(other.status.tick, 2, "each visitor has their own position");
+    assert_eq!(other.status.tick, event_tick, "each visitor has their own position");
 
     assert!(!theatre.stop().stderr.contains("delivered"));
     assert_eq!(other.peer.farewell().0, CloseReason::HostStopping);
