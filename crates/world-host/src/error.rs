@@ -1,4 +1,4 @@
-use std::io;
+use std::{io, path::PathBuf};
 
 use world_core::{Fault, SetupError, WorkersError};
 use world_engine::Halt;
@@ -44,6 +44,18 @@ pub enum Error {
     /// The world in the data directory cannot be taken up again.
     #[error(transparent)]
     Recovery(#[from] RecoveryError),
+    /// The world in the data directory has no more ticks to run.
+    #[error(
+        "the match in {} ended by tick {tick}: `replay` shows it, and a new match needs another \
+         --data-dir",
+        dir.display()
+    )]
+    MatchOver {
+        /// The data directory.
+        dir: PathBuf,
+        /// Its last tick.
+        tick: u64,
+    },
     /// A recording does not verify.
     #[error(transparent)]
     Verify(#[from] VerifyError),

@@ -98,7 +98,7 @@ impl Host {
 
     /// The world that `settings` describe, before its first tick.
     pub(crate) fn world(&self, settings: &Settings) -> Result<World, Error> {
-        settings.build(&self.select(settings)?.game)
+        settings.build(&self.select(settings)?.game, settings.seed.unwrap_or_default())
     }
 
     pub(crate) fn find(&self, name: &str) -> Option<&Offer> {

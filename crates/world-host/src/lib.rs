@@ -54,7 +54,7 @@ pub use error::Error;
 pub use host::Host;
 pub use outside::{Bridge, EventId, FeedError, Feeder, OutgoingEvent};
 pub use port::Page;
-pub use recording::{RecoveryError, VerifyError};
+pub use recording::{RecordingStatus, RecoveryError, VerifyError};
 pub use running::Running;
 pub use settings::{Settings, SettingsError};
 pub use world_client as client;

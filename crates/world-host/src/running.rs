@@ -39,7 +39,7 @@ impl Running {
         let config =
             Config { workers, outgoing: offer.outside.is_some(), ..settings.engine.clone() };
         let Begun { mut engine, header, writer } =
-            recording::begin(&offer.game, build, settings, config)?;
+            recording::begin(offer, build, settings, config)?;
 
         let (control, closes) = (Control::default(), Arc::new(Closes::default()));
         let log = SessionLog::default();
@@ -64,7 +64,7 @@ impl Running {
 
         let (service, inlet, outlet) =
             Service::start(offer.outside.clone(), header, control.clone())?;
-        let recorder = Recorder::new(writer, outlet);
+        let recorder = Recorder::new(writer, outlet, monitor.recording.clone());
 
         let (to_coordinator, ingress) = Slot::open(Default::default(), Plan::of(&engine, origin));
         let (outbound, from_coordinator) = Slot::open(Default::default(), ());

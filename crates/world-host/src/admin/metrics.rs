@@ -71,7 +71,7 @@ impl Collector for Scrape {
 }
 
 fn gauges(status: &Status) -> impl Iterator<Item = (&'static str, &'static str, f64)> {
-    let Status { engine: world, schedule, network, .. } = status;
+    let Status { engine: world, schedule, network, recording, .. } = status;
     let times = [
         ("tick_budget_seconds", "The length of a tick.", 1.0 / f64::from(status.tick_rate_hz)),
         (
@@ -96,12 +96,13 @@ fn gauges(status: &Status) -> impl Iterator<Item = (&'static str, &'static str, 
         ("sessions", "Connections past their handshake.", network.sessions),
         ("queued_events", "Events that wait for the next batch.", network.queued_events),
         ("unsent_bytes", "Bytes that wait for full sockets.", network.unsent_bytes),
+        ("unsynced_epochs", "Batches that a power loss would take.", recording.unsynced_epochs),
     ];
     times.into_iter().chain(counts.map(|(name, help, count)| (name, help, count as f64)))
 }
 
 fn counters(status: &Status) -> impl Iterator<Item = (&'static str, &'static str, u64)> {
-    let Status { engine: world, schedule, network, .. } = status;
+    let Status { engine: world, schedule, network, recording, .. } = status;
     [
         ("ticks", "Ticks run.", schedule.ticks),
         ("overruns", "Batches that took longer than a tick.", schedule.overruns),
@@ -129,6 +130,9 @@ fn counters(status: &Status) -> impl Iterator<Item = (&'static str, &'static str
         ("sent_messages", "Messages to clients.", network.messages_sent),
         ("dropped_messages", "Droppable messages not sent.", network.messages_dropped),
         ("queue_full_events", "Times that a session used up its share.", network.queue_full_events),
+        ("recorded_bytes", "Bytes appended to the journal.", recording.recorded_bytes),
+        ("checkpoints", "Checkpoints written.", recording.checkpoints),
+        ("skipped_checkpoints", "Those the disk was too busy for.", recording.checkpoints_skipped),
         ("dropped_log_lines", "Log lines lost to a slow reader.", logs::dropped_lines()),
     ]
     .into_iter()

@@ -2,11 +2,13 @@ use std::{collections::BTreeMap, sync::Arc, time::Instant};
 
 use arc_swap::ArcSwap;
 use nr_runtime::Counts;
+use parking_lot::Mutex;
 use serde::{Serialize, Serializer};
 use world_core::World;
 use world_schedule::{Reading, Summary};
 
 use super::{Closes, Reporter, reporter::Sample};
+use crate::RecordingStatus;
 
 /// Reads a host's statistics from any thread, without holding up a tick.
 #[derive(Clone)]
@@ -18,6 +20,7 @@ pub struct Monitor {
     sample: Arc<ArcSwap<Sample>>,
     network: nr_runtime::Stats,
     closes: Arc<Closes>,
+    pub(crate) recording: Arc<Mutex<RecordingStatus>>,
 }
 
 /// How a host stands now, as `/status` shows it. Counters run from the start of the process.
@@ -41,6 +44,9 @@ pub struct Status {
     /// The game port's connections, queues and traffic.
     #[serde(flatten, serialize_with = "by_name")]
     pub network: Counts,
+    /// The journal and its checkpoints.
+    #[serde(flatten)]
+    pub recording: RecordingStatus,
     /// Connections that have ended, by reason. JSON leaves out the zeroes.
     #[serde(serialize_with = "without_zeroes")]
     pub closes: BTreeMap<&'static str, u64>,
@@ -82,6 +88,7 @@ impl Monitor {
             sample: reporter.newest.clone(),
             network,
             closes,
+            recording: Arc::default(),
         }
     }
 
@@ -102,6 +109,7 @@ impl Monitor {
             schedule: sample.ticks.summary(),
             closes: self.closes.by_reason(&network),
             network,
+            recording: *self.recording.lock(),
             phases: phases.collect(),
         }
     }

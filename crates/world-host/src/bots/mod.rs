@@ -39,7 +39,7 @@ impl Bots {
             endpoint: reachable(game_addr).into(),
             count: settings.bots,
             joins_per_second: JOINS_PER_SECOND,
-            seed: settings.setup.seed,
+            seed: settings.seed.unwrap_or_default(),
         };
         (config.count > 0).then(|| Self { config, make: make.clone(), token })
     }

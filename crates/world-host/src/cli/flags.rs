@@ -1,6 +1,6 @@
-use std::path::PathBuf;
+use std::{mem, path::PathBuf};
 
-use clap::Args;
+use clap::{ArgAction, ArgMatches, Args, Command, FromArgMatches, error::ErrorKind};
 
 use crate::{Settings, SettingsError, settings::Given};
 
@@ -8,41 +8,57 @@ use crate::{Settings, SettingsError, settings::Given};
 #[derive(Args)]
 pub(super) struct Flags {
     /// A TOML file of settings
-    #[arg(long, global = true, value_name = "FILE")]
+    #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
-    #[arg(long, global = true, value_name = "NAME")]
+    #[arg(long, value_name = "NAME")]
     game: Option<String>,
     /// The game port, for TCP, WebSocket and the page [default: 127.0.0.1:7777]
-    #[arg(long, global = true, value_name = "ADDR")]
+    #[arg(long, value_name = "ADDR")]
     listen: Option<String>,
     /// The admin port, for /status, /metrics, /healthz and a live page [default: 127.0.0.1:7778]
-    #[arg(long, global = true, value_name = "ADDR")]
+    #[arg(long, value_name = "ADDR")]
     admin: Option<String>,
     /// Bots that join as ordinary clients [default: 0]
-    #[arg(long, global = true, value_name = "N", allow_negative_numbers = true)]
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
     bots: Option<String>,
-    /// Where the world's randomness comes from [default: 0]
-    #[arg(long, global = true, value_name = "N", allow_negative_numbers = true)]
+    /// Where the world's randomness comes from [default: drawn at random]
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
     seed: Option<String>,
     /// Threads that share the work of a large world [default: 1]
-    #[arg(long, global = true, value_name = "N", allow_negative_numbers = true)]
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
     threads: Option<String>,
     /// Stop cleanly after this many ticks
-    #[arg(long, global = true, value_name = "N", allow_negative_numbers = true)]
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
     ticks: Option<String>,
     /// Record the world in this directory, or recover it from there
-    #[arg(long, global = true, value_name = "DIR")]
+    #[arg(long, value_name = "DIR")]
     data_dir: Option<String>,
-    /// Recover from the newest checkpoint, and give up the recorded ticks after it
-    #[arg(long)]
-    from_checkpoint: bool,
     /// Any setting, such as tick_rate_hz=30 or rules.view.radius=20; may be repeated
-    #[arg(long, global = true, value_name = "KEY=VALUE", value_parser = key_and_value)]
+    #[arg(long, value_name = "KEY=VALUE", value_parser = key_and_value)]
     set: Vec<(String, String)>,
 }
 
 impl Flags {
-    pub(super) fn settings(&self) -> Result<Settings, SettingsError> {
+    /// Those before and after a subcommand, as if they stood together. They are not clap's global
+    /// flags, of which a later one silently replaces all earlier ones.
+    pub(super) fn around(before: &ArgMatches, after: &ArgMatches) -> Result<Self, clap::Error> {
+        let all = Self::augment_args(Command::new("flags"));
+        let mut single =
+            all.get_arguments().filter(|flag| matches!(flag.get_action(), ArgAction::Set));
+        let is_in_both = |id| before.contains_id(id) && after.contains_id(id);
+        if let Some(flag) = single.find(|flag| is_in_both(flag.get_id().as_str())) {
+            let name = flag.get_long().unwrap_or_default();
+            let problem = format!("the argument '--{name}' cannot be used multiple times");
+            return Err(clap::Error::raw(ErrorKind::ArgumentConflict, problem));
+        }
+        let mut flags = Self::from_arg_matches(before)?;
+        let earlier = mem::take(&mut flags.set);
+        flags.update_from_arg_matches(after)?;
+        flags.set.splice(..0, earlier);
+        Ok(flags)
+    }
+
+    pub(super) fn settings(&self, from_checkpoint: bool) -> Result<Settings, SettingsError> {
         let mut given = self.config.as_deref().map(Given::load).transpose()?.unwrap_or_default();
         for (key, value) in &self.set {
             given.set("--set", key, value);
@@ -64,8 +80,8 @@ impl Flags {
         let mut settings = Settings::read(given)?;
         // It is a flag and no key, because in a file it would give ticks up at every start.
         match &mut settings.recording {
-            Some(plan) => plan.from_checkpoint = self.from_checkpoint,
-            None if self.from_checkpoint => {
+            Some(plan) => plan.from_checkpoint = from_checkpoint,
+            None if from_checkpoint => {
                 return Err(settings.blame("data_dir", "--from-checkpoint needs it".into()));
             }
             None => {}

@@ -12,7 +12,7 @@ use std::{
     process::ExitCode,
 };
 
-use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use self::flags::Flags;
 use crate::{Error, Host, Settings, logs::Logs};
@@ -26,6 +26,9 @@ use crate::{Error, Host, Settings, logs::Logs};
 struct Arguments {
     #[command(flatten)]
     flags: Flags,
+    /// Recover from the newest checkpoint, and give up the recorded ticks after it
+    #[arg(long)]
+    from_checkpoint: bool,
     #[command(subcommand)]
     command: Option<Command>,
 }
@@ -41,8 +44,8 @@ enum Command {
 }
 
 pub(crate) fn main(host: &Host, arguments: Vec<OsString>) -> ExitCode {
-    let Arguments { flags, command } = parse(host, arguments);
-    let settings = flags.settings();
+    let Arguments { flags, from_checkpoint, command } = parse(host, arguments);
+    let settings = flags.settings(from_checkpoint);
     let logs = match Logs::install(settings.as_ref().map(|chosen| chosen.log).unwrap_or_default()) {
         Ok(logs) => logs,
         Err(error) => {
@@ -68,9 +71,16 @@ fn run(host: &Host, command: Option<Command>, settings: &Settings) -> Result<(),
 fn parse(host: &Host, arguments: Vec<OsString>) -> Arguments {
     let names = host.names();
     let help = format!("The game to serve: {} [default: {}]", names.join(", "), names[0]);
-    let matches =
-        Arguments::command().mut_arg("game", |flag| flag.help(help)).get_matches_from(arguments);
-    Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())
+    let name_games = |command: clap::Command| command.mut_arg("game", |flag| flag.help(&help));
+    let mut command = name_games(Arguments::command())
+        .mut_subcommands(|subcommand| name_games(Flags::augment_args(subcommand)));
+    let matches = command.try_get_matches_from_mut(arguments).unwrap_or_else(|error| error.exit());
+    let parsed =
+        Arguments::from_arg_matches(&matches).and_then(|parsed| match matches.subcommand() {
+            Some((_, after)) => Ok(Arguments { flags: Flags::around(&matches, after)?, ..parsed }),
+            None => Ok(parsed),
+        });
+    parsed.unwrap_or_else(|error| error.format(&mut command).exit())
 }
 
 /// Writes to standard output. A reader that has left wants no more, which is no error.

@@ -7,7 +7,8 @@ use std::{
 
 use tracing::warn;
 use world_core::Outcome;
-use world_journal::Header;
+use world_engine::Outgoing;
+use world_journal::{Counts, Header};
 
 use super::{Bridge, Inlet, Outlet};
 use crate::{Control, Error};
@@ -46,6 +47,20 @@ impl Service {
         let thread = thread::Builder::new().name("outside".into());
         thread.spawn(watched).map_err(Error::cannot("start a thread"))?;
         Ok((Self { ended }, inlet, outlet))
+    }
+
+    /// Runs `serve` only for the synced `events` that a world which is over still owes.
+    pub fn deliver<'a>(
+        serve: Option<Serve>,
+        header: Header,
+        events: impl ExactSizeIterator<Item = &'a Outgoing>,
+    ) -> Result<(), Error> {
+        let (serve, control) = (serve.filter(|_| events.len() > 0), Control::default());
+        let (service, inlet, mut outlet) = Self::start(serve, header, control.clone())?;
+        outlet.pass(events.cloned(), Counts::default());
+        drop((inlet, outlet));
+        service.wait();
+        control.take_failure().map_or(Ok(()), Err)
     }
 
     pub fn wait(self) {

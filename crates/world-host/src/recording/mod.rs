@@ -13,15 +13,16 @@ use std::{
 };
 
 pub(crate) use recorder::Recorder;
+pub use recorder::RecordingStatus;
 use recovery::Ending;
 pub use recovery::RecoveryError;
 use tracing::{info, warn};
 pub use verify::VerifyError;
-use world_core::{Game, World};
+use world_core::{MatchState, World};
 use world_engine::{Config, Engine};
 use world_journal::{Checkpoint, Directory, Header, Options, WorldId, Writer};
 
-use crate::{Error, Settings};
+use crate::{Error, Settings, host::Offer, outside::Service};
 
 /// Where and how to record.
 #[derive(Clone)]
@@ -42,20 +43,21 @@ pub(crate) struct Begun {
 /// Makes a new world, or recovers the one in the data directory. Nothing there is changed until
 /// the engine stands, so a refusal leaves the recording as it was.
 pub(crate) fn begin(
-    game: &Game,
+    offer: &Offer,
     build: &str,
     settings: &Settings,
     config: Config,
 ) -> Result<Begun, Error> {
-    let (started, world) = (Instant::now(), settings.build(game)?);
+    let (started, game) = (Instant::now(), &offer.game);
+    let mut world = settings.build(game, settings.seed.map_or_else(new_seed, Ok)?)?;
     let Some(plan) = &settings.recording else {
-        let header = Header::new(new_world_id()?, build, &world);
+        let header = new_header(build, &world)?;
         return Ok(Begun { engine: Engine::new(world, config), header, writer: None });
     };
     let directory = Directory::lock(&plan.dir)?;
     let (mut engine, header) = match directory.recording()? {
         None => {
-            let header = Header::new(new_world_id()?, build, &world);
+            let header = new_header(build, &world)?;
             (Engine::new(world, config), header)
         }
         Some(recording) => {
@@ -63,10 +65,19 @@ pub(crate) fn begin(
                 true => Ending::at_checkpoint(&recording, game)?,
                 false => Ending::replay(&recording, game, &config)?,
             };
-            let world = with_recorded_seed(game, settings, world, &ending.header)?;
+            if settings.seed.is_none() {
+                world = settings.build(game, ending.header.seed)?;
+            }
             let mut header = Header::new(ending.header.world, build, &world);
             let engine = ending.carry_into(world, config)?;
             header.forks = close(&directory, &ending)?;
+            if engine.world().match_state() == MatchState::Ended {
+                Service::deliver(offer.outside.clone(), header, engine.unacknowledged())?;
+                return Err(Error::MatchOver {
+                    dir: plan.dir.clone(),
+                    tick: engine.world().tick(),
+                });
+            }
             log_changes(&ending.header, &header);
             let (tick, replayed_ticks) = (ending.checkpoint.tick, ending.replayed_ticks);
             info!(tick, replayed_ticks, "recovered the world in {:.0?}", started.elapsed());
@@ -92,22 +103,21 @@ pub(crate) fn describe_executable() -> String {
     format!("{file} (world-host {})", env!("CARGO_PKG_VERSION"))
 }
 
-fn new_world_id() -> Result<WorldId, Error> {
-    let mut bytes = [0; 16];
-    getrandom::fill(&mut bytes).map_err(Error::cannot("get random bytes"))?;
-    Ok(WorldId(u128::from_le_bytes(bytes)))
+fn new_header(build: &str, world: &World) -> Result<Header, Error> {
+    let header = Header::new(WorldId(u128::from_le_bytes(random()?)), build, world);
+    info!(seed = header.seed, "made a new world");
+    Ok(header)
 }
 
-fn with_recorded_seed(
-    game: &Game,
-    settings: &Settings,
-    world: World,
-    recorded: &Header,
-) -> Result<World, Error> {
-    if settings.is_given("seed") || settings.setup.seed == recorded.seed {
-        return Ok(world);
-    }
-    Ok(game.build(&world_core::Setup { seed: recorded.seed, ..settings.setup.clone() })?)
+/// It has 53 bits, so that no reader of JSON rounds it.
+fn new_seed() -> Result<u64, Error> {
+    Ok(u64::from_le_bytes(random()?) >> 11)
+}
+
+fn random<const N: usize>() -> Result<[u8; N], Error> {
+    let mut bytes = [0; N];
+    getrandom::fill(&mut bytes).map_err(Error::cannot("get random bytes"))?;
+    Ok(bytes)
 }
 
 /// Ends the last run's journal, and gives the forks of the next run.

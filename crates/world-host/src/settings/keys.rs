@@ -27,7 +27,7 @@ pub(super) fn read(r: &mut Reader<'_>) -> Settings {
     let game = r.text("game");
     let listen = r.address("listen", local(7777));
     let admin = r.address("admin", local(7778));
-    let seed = r.number("seed", 0, 0..=INTEGER_MAX);
+    let seed = r.optional_number("seed", 0..=INTEGER_MAX);
     let threads = r.number("threads", 1, 1..=256);
     let mut engine = engine(r);
     let recording = recording(r, &mut engine);
@@ -45,8 +45,9 @@ pub(super) fn read(r: &mut Reader<'_>) -> Settings {
         log: logs::Options::read(r),
         agones: agones::Options::read(r),
         network,
+        seed,
         setup: Setup {
-            seed,
+            seed: 0,
             tick_rate_hz: engine.schedule.tick_rate_hz.get(),
             settings: rules::read(r),
             assets: rules::read_assets(r),

@@ -21,7 +21,10 @@ use crate::{Error, agones, identity::Identity, logs, recording};
 pub struct Settings {
     /// `None` is the host's first.
     pub(crate) game: Option<String>,
-    pub(crate) setup: Setup,
+    /// `None` is the recorded one, or for a new world one drawn at random.
+    pub(crate) seed: Option<u64>,
+    /// All but its seed, which [`build`](Self::build) is told.
+    setup: Setup,
     pub(crate) engine: world_engine::Config,
     pub(crate) network: nr_runtime::Config,
     pub(crate) recording: Option<recording::Plan>,
@@ -69,19 +72,14 @@ impl Settings {
     }
 
     /// A world of `game` under these settings.
-    pub(crate) fn build(&self, game: &Game) -> Result<World, Error> {
-        game.build(&self.setup).map_err(|error| match error {
+    pub(crate) fn build(&self, game: &Game, seed: u64) -> Result<World, Error> {
+        game.build(&Setup { seed, ..self.setup.clone() }).map_err(|error| match error {
             SetupError::Setting(wrong) => self.blame(&wrong.key, wrong.problem).into(),
             SetupError::BrokenAsset { name, cause } if self.setup.assets.contains_key(name) => {
                 self.blame(&format!("assets.{name}"), cause).into()
             }
             other => other.into(),
         })
-    }
-
-    /// Whether the user chose the value of `key`.
-    pub(crate) fn is_given(&self, key: &str) -> bool {
-        self.given.get(key).is_some()
     }
 
     /// An error that names where `key` was given.

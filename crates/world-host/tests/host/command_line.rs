@@ -34,6 +34,20 @@ fn wrong_flags() {
 }
 
 #[test]
+fn flags_mean_the_same_on_either_side_of_a_subcommand() {
+    let config = |words: &str| run(binary().args(words.split(' ')));
+    let (before, after) = ("--seed 4 --set threads=2 --set bots=1", "--set bots=3 --game walk");
+    let together = config(&format!("config {before} {after}")).stdout;
+    assert!(["seed = 4", "threads = 2", "bots = 3"].iter().all(|line| together.contains(line)));
+    assert_eq!(config(&format!("{before} config {after}")).stdout, together);
+    assert_eq!(config(&format!("{before} {after} config")).stdout, together);
+
+    let twice = config("--seed 1 config --seed 2");
+    assert_eq!(twice.code, Some(2));
+    assert!(twice.stderr.contains("'--seed' cannot be used multiple times"), "{twice:?}");
+}
+
+#[test]
 fn a_port_in_use_says_so() {
     let squatter = TcpListener::bind("127.0.0.1:0").unwrap();
     let taken = squatter.local_addr().unwrap().to_string();

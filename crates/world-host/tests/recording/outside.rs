@@ -1,7 +1,7 @@
 use std::sync::mpsc;
 
-use world_core::{Vec2, fx};
-use world_host::Host;
+use world_core::prelude::*;
+use world_host::{Host, Settings};
 use world_protocol::{CloseReason, HostMessage};
 
 use crate::{
@@ -74,4 +74,54 @@ fn without_a_recording_events_leave_at_once_and_an_error_stops_the_host() {
     assert_eq!(ada.farewell().0, CloseReason::HostFault);
     let error = running.wait().unwrap_err().to_string();
     assert_eq!(error, "the game's outside code failed: the database is gone");
+}
+
+#[derive(Data, Clone, Default)]
+struct Score(u64);
+
+/// Ends the match at its third tick, and sends the result out.
+struct Referee(Write<MatchState>, Event<Score>);
+
+impl Phase for Referee {
+    const NAME: &str = "referee";
+    type Output = Option<Score>;
+
+    fn declare(d: &mut Declare) -> Self {
+        Self(d.write(), d.event())
+    }
+
+    fn compute(&self, tick: &Tick, _: &View, result: &mut Option<Score>) -> Outcome {
+        *result = (tick.number() >= 3).then_some(Score(tick.number()));
+        Ok(())
+    }
+
+    fn commit(&self, result: &Option<Score>, world: &mut Commit) -> Outcome {
+        if let Some(score) = result {
+            *world.global_mut(self.0) = MatchState::Ended;
+            world.emit(self.1, To::Outside, score);
+        }
+        Ok(())
+    }
+}
+
+#[test]
+fn a_match_that_has_ended_runs_no_more_ticks_and_still_delivers_its_result() {
+    let (dir, (sender, results)) = (DataDir::new(), mpsc::channel());
+    let host = Host::new(Game::new("short").phase::<Referee>()).outside(move |bridge| {
+        while let Some(event) = bridge.receive() {
+            sender.send(event.id())?;
+        }
+        Ok(())
+    });
+    let toml =
+        format!("listen = '127.0.0.1:0'\nadmin = '127.0.0.1:0'\ndata_dir = {:?}", dir.path());
+    let settings = Settings::parse(&toml).unwrap();
+    host.start(&settings).unwrap().wait().unwrap();
+    let result = results.try_recv().unwrap();
+
+    for _ in 0..2 {
+        let refusal = host.start(&settings).err().expect("it is over").to_string();
+        assert!(refusal.contains("ended by tick 3"), "{refusal}");
+        assert_eq!((Vec::from_iter(results.try_iter()), dir.last_tick()), (vec![result], 3));
+    }
 }

@@ -4,7 +4,7 @@ use world_protocol::{CloseReason, Hello, HostMessage, Resume, Role};
 use crate::{
     directory::DataDir,
     frozen::{light, other_builds::CARELESS_TICK, rules::FATAL_FUEL},
-    support::{Peer, wait_until},
+    support::{Peer, get, wait_until},
 };
 
 #[test]
@@ -112,4 +112,32 @@ fn the_cap_drops_old_segments_and_what_is_left_verifies_and_recovers() {
     dir.run(1, &arguments).success();
     assert!(dir.files().values().map(Vec::len).sum::<usize>() <= 1 << 20);
     dir.tool("verify", &[]).success();
+}
+
+#[test]
+fn a_world_without_a_seed_draws_logs_and_records_its_own() {
+    let seeds = [DataDir::new(), DataDir::new()].map(|dir| {
+        let logs = dir.run(1, &[]).stderr;
+        let seed = dir.inspect(&[])["runs"][0]["settings"]["seed"].take();
+        assert!(logs.contains(&format!("seed={seed}")), "{logs}");
+        seed
+    });
+    assert_ne!(seeds[0], seeds[1]);
+}
+
+#[test]
+fn status_and_metrics_count_what_is_recorded() {
+    let dir = DataDir::new();
+    let host = dir.serve(&["--set", "recording.sync_interval_ms=60000"]);
+    wait_until("batches wait for a sync", || host.count("unsynced_epochs") > 3);
+    assert!(host.count("recorded_bytes") > 0);
+    drop(host);
+
+    let host = dir.serve(&["--set", "recording.checkpoint_interval_ms=50"]);
+    wait_until("a checkpoint is written", || host.count("checkpoints") > 0);
+    let metrics = get(host.admin_addr, "/metrics").body;
+    for name in ["recorded_bytes", "checkpoints"] {
+        let value = metrics.split_once(&format!("\nworld_host_{name}_total ")).unwrap().1;
+        assert!(!value.starts_with('0'), "{metrics}");
+    }
 }
