@@ -39,12 +39,17 @@ impl Profile {
         ["crowd", "one_spot", "arena", "combat"][self as usize]
     }
 
-    /// Where everyone sees everyone, memory goes with the square of the players.
+    /// One spot and the combat map do not grow, and hold no 10,000 players.
     pub fn player_counts(self) -> &'static [u32] {
         match self {
             Self::Crowd | Self::Arena => &PLAYER_COUNTS,
             Self::OneSpot | Self::Combat => &PLAYER_COUNTS[..2],
         }
+    }
+
+    /// The arena tells everyone each player's name, so replicating it to 10,000 takes gigabytes.
+    pub fn viewer_counts(self) -> &'static [u32] {
+        if self == Self::Crowd { &PLAYER_COUNTS } else { &PLAYER_COUNTS[..2] }
     }
 
     pub fn world(self, players: u32) -> World {
@@ -80,7 +85,7 @@ fn crowd_field(players: u32) -> f64 {
 pub struct Scene {
     pub world: World,
     pub workers: Workers,
-    pub replicator: Replicator,
+    replicator: Replicator,
     profile: Profile,
     players: u32,
     random: Random,
@@ -89,12 +94,12 @@ pub struct Scene {
     due: Vec<Due>,
 }
 
-pub fn player(index: u32) -> PlayerId {
+fn player(index: u32) -> PlayerId {
     PlayerId { index, generation: 1 }
 }
 
 impl Scene {
-    /// Plays long enough for snakes to have bodies and for everyone to know their surroundings.
+    /// Plays long enough for snakes to have bodies.
     pub fn new(profile: Profile, players: u32, workers: Workers) -> Self {
         let world = profile.world(players);
         let (replicator, random) = (Replicator::new(&world), Random::new(1));
@@ -104,16 +109,24 @@ impl Scene {
         for index in 0..players {
             let (player, name) = (player(index), &format!("bot {index}"));
             scene.input.push(Input::Join { player, name, identity: "", credential: [0; 32] });
-            scene.replicator.open(index as usize, Some(player));
         }
-        for tick in 0..5 * TICK_RATE_HZ {
+        for _ in 0..4 * TICK_RATE_HZ {
             scene.step();
-            if tick >= 4 * TICK_RATE_HZ {
-                scene.replicate(|_, _| {});
-            }
             scene.steer();
         }
         scene
+    }
+
+    /// Gives each player a viewer, and plays until they know their surroundings.
+    pub fn watched(mut self, mut deliver: impl FnMut(usize, &[u8])) -> Self {
+        (0..self.players)
+            .for_each(|index| self.replicator.open(index as usize, Some(player(index))));
+        for _ in 0..TICK_RATE_HZ {
+            self.step();
+            self.replicate(&mut deliver);
+            self.steer();
+        }
+        self
     }
 
     /// Prepares the next tick's input.

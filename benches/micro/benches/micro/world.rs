@@ -11,7 +11,7 @@ use criterion::{Bencher, Criterion};
 use world_core::{PhaseTime, Workers};
 use world_protocol::{HostMessage, Mirror};
 
-use crate::scene::{Profile, Scene, player};
+use crate::scene::{Profile, Scene};
 
 fn timed(work: impl FnOnce()) -> Duration {
     let start = Instant::now();
@@ -35,7 +35,7 @@ fn each_tick(
 }
 
 /// A scene is built only if its benchmark is chosen, and then once.
-fn for_each_scene(
+fn for_each_watched_scene(
     criterion: &mut Criterion,
     part: &str,
     profiles: &[Profile],
@@ -43,9 +43,10 @@ fn for_each_scene(
     mut tick: impl FnMut(&mut Scene) -> Duration,
 ) {
     for &profile in profiles {
-        for &players in profile.player_counts() {
+        for &players in profile.viewer_counts() {
             let workers = || Workers::new(threads).expect("threads start");
-            let mut scene = LazyCell::new(|| Scene::new(profile, players, workers()));
+            let mut scene =
+                LazyCell::new(|| Scene::new(profile, players, workers()).watched(discard));
             criterion.bench_function(&format!("{part}/{}/{players}", profile.name()), |bencher| {
                 each_tick(bencher, &mut scene, &mut tick);
             });
@@ -58,29 +59,45 @@ fn discard(_viewer: usize, message: &[u8]) {
 }
 
 pub fn replication(criterion: &mut Criterion) {
-    for_each_scene(criterion, "replication", &Profile::ALL, 1, |scene| {
+    for_each_watched_scene(criterion, "replication", &Profile::ALL, 1, |scene| {
         scene.step();
         timed(|| scene.replicate(discard))
     });
 }
 
 pub fn checksum(criterion: &mut Criterion) {
-    for_each_scene(criterion, "checksum", &[Profile::Crowd, Profile::Arena], 1, |scene| {
-        scene.step();
-        timed(|| _ = black_box(scene.world.checksums(&scene.workers)))
-    });
+    for profile in [Profile::Crowd, Profile::Arena] {
+        for &players in profile.player_counts() {
+            let mut scene = LazyCell::new(|| Scene::new(profile, players, Workers::default()));
+            criterion.bench_function(
+                &format!("checksum/{}/{players}", profile.name()),
+                |bencher| {
+                    each_tick(bencher, &mut scene, |scene| {
+                        scene.step();
+                        timed(|| _ = black_box(scene.world.checksums(&scene.workers)))
+                    });
+                },
+            );
+        }
+    }
 }
 
 /// Simulation, checksum and replication together.
 pub fn whole_tick(criterion: &mut Criterion) {
     for (part, threads) in [("tick_on_1_thread", 1), ("tick_on_2_threads", 2)] {
-        for_each_scene(criterion, part, &[Profile::Crowd, Profile::Arena], threads, |scene| {
-            timed(|| {
-                scene.step();
-                black_box(scene.world.checksums(&scene.workers));
-                scene.replicate(discard);
-            })
-        });
+        for_each_watched_scene(
+            criterion,
+            part,
+            &[Profile::Crowd, Profile::Arena],
+            threads,
+            |scene| {
+                timed(|| {
+                    scene.step();
+                    black_box(scene.world.checksums(&scene.workers));
+                    scene.replicate(discard);
+                })
+            },
+        );
     }
 }
 
@@ -108,16 +125,24 @@ pub fn phases(criterion: &mut Criterion) {
     }
 }
 
+fn receive(mirror: &mut Mirror, message: &[u8]) {
+    match HostMessage::decode(message) {
+        Ok(HostMessage::Snapshot(snapshot)) => {
+            mirror.apply(&snapshot).expect("it follows the last")
+        }
+        other => panic!("not a snapshot: {other:?}"),
+    }
+}
+
 /// What the clients of one tick's snapshots spend on decoding them.
 pub fn mirror(criterion: &mut Criterion) {
     for profile in [Profile::Crowd, Profile::Arena] {
-        for &players in profile.player_counts() {
+        for &players in profile.viewer_counts() {
             let mut state = LazyCell::new(|| {
-                let mut scene = Scene::new(profile, players, Workers::default());
-                (0..players)
-                    .for_each(|index| scene.replicator.open(index as usize, Some(player(index))));
+                let scene = Scene::new(profile, players, Workers::default());
                 let empty = Mirror::new(scene.world.schema()).expect("a built-in schema");
-                (scene, vec![empty; players as usize])
+                let mut mirrors = vec![empty; players as usize];
+                (scene.watched(|viewer, message| receive(&mut mirrors[viewer], message)), mirrors)
             });
             criterion.bench_function(&format!("mirror/{}/{players}", profile.name()), |bencher| {
                 let (scene, mirrors) = &mut *state;
@@ -125,12 +150,7 @@ pub fn mirror(criterion: &mut Criterion) {
                     let mut total = Duration::ZERO;
                     scene.step();
                     scene.replicate(|viewer, message| {
-                        total += timed(|| match HostMessage::decode(message) {
-                            Ok(HostMessage::Snapshot(snapshot)) => {
-                                mirrors[viewer].apply(&snapshot).expect("it follows the last");
-                            }
-                            other => panic!("not a snapshot: {other:?}"),
-                        });
+                        total += timed(|| receive(&mut mirrors[viewer], message));
                     });
                     total
                 });
