@@ -62,7 +62,8 @@ pub use builtin::{
     CausedBy, Group, MatchState, Owner, Player, Radius, Standing, Transform, Viewpoint,
 };
 pub use data::{
-    Data, DecodeError, Field, Mismatch, Named, Reader, Shape, Trail, Value, put_blob, put_varint,
+    Data, DecodeError, Defaults, Field, Mismatch, Named, Reader, Shape, Trail, Value, put_blob,
+    put_varint,
 };
 pub use game::{Game, Setup, SetupError};
 pub use input::{Credential, Input, OutsideId, TickInput};

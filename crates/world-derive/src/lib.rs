@@ -16,15 +16,16 @@ pub fn derive_data(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
         .into()
 }
 
-/// The bodies of the trait's three methods.
+/// The bodies of the trait's methods.
 struct Methods {
     shape: TokenStream,
     save: TokenStream,
     load: TokenStream,
+    part_defaults: TokenStream,
 }
 
 fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
-    let Methods { shape, save, load } = match &input.data {
+    let Methods { shape, save, load, part_defaults } = match &input.data {
         syn::Data::Struct(data) => struct_methods(&data.fields)?,
         syn::Data::Enum(data) => enum_methods(data)?,
         syn::Data::Union(_) => return Err(Error::new_spanned(input, "a union cannot be Data")),
@@ -42,6 +43,8 @@ fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
             fn load(
                 reader: &mut world_core::Reader<'_>,
             ) -> ::std::result::Result<Self, world_core::DecodeError> { #load }
+
+            fn part_defaults(&self) -> ::std::vec::Vec<world_core::Defaults> { #part_defaults }
         }
 
         impl #generics world_core::Named for #ident #arguments #bounds {
@@ -65,8 +68,13 @@ fn struct_methods(fields: &Fields) -> syn::Result<Methods> {
             ]))
         }
     };
+    let part_defaults = match fields {
+        Fields::Unnamed(_) => quote!(world_core::Data::part_defaults(&self.0)),
+        _ => quote!(::std::vec![#(world_core::Defaults::like(&self.#members)),*]),
+    };
     Ok(Methods {
         shape,
+        part_defaults,
         save: quote!(#(world_core::Data::save(&self.#members, out);)*),
         load: quote!(::std::result::Result::Ok(Self {
             #(#members: world_core::Data::load(reader)?),*
@@ -87,6 +95,7 @@ fn enum_methods(data: &DataEnum) -> syn::Result<Methods> {
     let tags: Vec<u8> = (0..=u8::MAX).take(variants.len()).collect();
     Ok(Methods {
         shape: quote!(world_core::Shape::Enum(::std::vec![#(#names.into()),*])),
+        part_defaults: quote!(::std::vec::Vec::new()),
         save: quote!(out.push(match self { #(Self::#variants => #tags),* });),
         load: quote!(match reader.byte()? {
             #(#tags => ::std::result::Result::Ok(Self::#variants),)*

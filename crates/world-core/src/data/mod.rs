@@ -1,12 +1,14 @@
 //! Self-describing values with one canonical byte form.
 
 mod bytes;
+mod defaults;
 mod shape;
 mod standard;
 mod trail;
 mod value;
 
 pub use bytes::{DecodeError, Reader, put_blob, put_varint};
+pub use defaults::Defaults;
 pub use shape::{Field, Shape};
 pub use trail::Trail;
 pub use value::{Mismatch, Value};
@@ -41,6 +43,11 @@ pub trait Data: Clone + Default + Send + Sync + 'static {
 
     /// Reads what [`save`](Self::save) wrote. Any other bytes give an error, never a panic.
     fn load(reader: &mut Reader<'_>) -> Result<Self, DecodeError>;
+
+    /// With `self` as the default: the defaults of each field, or of the item type.
+    fn part_defaults(&self) -> Vec<Defaults> {
+        Vec::new()
+    }
 
     /// The canonical bytes.
     fn to_bytes(&self) -> Vec<u8> {

@@ -1,6 +1,6 @@
 //! [`Data`] for the types that derived ones are built from.
 
-use super::{Data, DecodeError, Reader, Shape, put_blob, put_varint};
+use super::{Data, DecodeError, Defaults, Reader, Shape, put_blob, put_varint};
 use crate::{Angle, Entity, Fx, PlayerId};
 
 macro_rules! leaves {
@@ -65,6 +65,10 @@ impl<T: Data> Data for Option<T> {
         Shape::Option(Box::new(T::shape()))
     }
 
+    fn part_defaults(&self) -> Vec<Defaults> {
+        vec![Defaults::of::<T>()]
+    }
+
     #[inline]
     fn save(&self, out: &mut Vec<u8>) {
         self.is_some().save(out);
@@ -83,6 +87,10 @@ impl<T: Data> Data for Vec<T> {
     fn shape() -> Shape {
         const { assert!(size_of::<T>() > 0, "a list of empty values is a count: use a number") };
         Shape::List(Box::new(T::shape()))
+    }
+
+    fn part_defaults(&self) -> Vec<Defaults> {
+        vec![Defaults::of::<T>()]
     }
 
     fn save(&self, out: &mut Vec<u8>) {

@@ -1,6 +1,6 @@
 use std::{collections::VecDeque, ops::Index};
 
-use super::{Data, DecodeError, Reader, Shape, put_varint};
+use super::{Data, DecodeError, Defaults, Reader, Shape, put_varint};
 
 /// A list that grows at its new end and is trimmed at its old one, such as a snake's body.
 /// Items are numbered from the first one ever pushed, so clients are sent only what was appended.
@@ -67,6 +67,10 @@ impl<T: Data> Data for Trail<T> {
     fn shape() -> Shape {
         const { assert!(size_of::<T>() > 0, "a trail of empty values is a count: use a number") };
         Shape::Trail(Box::new(T::shape()))
+    }
+
+    fn part_defaults(&self) -> Vec<Defaults> {
+        vec![Defaults::of::<T>()]
     }
 
     fn save(&self, out: &mut Vec<u8>) {

@@ -1,6 +1,6 @@
 use serde::{Serialize, Serializer, ser::SerializeMap};
 
-use super::{Data, DecodeError, Field, Reader, Shape, put_varint};
+use super::{Data, DecodeError, Defaults, Field, Reader, Shape, put_varint};
 use crate::{Angle, Entity, Fx, PlayerId};
 
 /// Any [`Data`], for code that has its [`Shape`] but not its type: tools, migrations and clients.
@@ -109,58 +109,85 @@ impl Value {
     /// This value as a `T`, bound by name as in [`save_as`](Self::save_as).
     pub fn to<T: Data>(&self) -> Result<T, Mismatch> {
         let (shape, mut bytes) = (T::shape(), Vec::new());
-        self.save_as(&shape, Some(&Self::of(&T::default())), &mut bytes)?;
+        self.save_as(&shape, Some(&Defaults::of::<T>()), &mut bytes)?;
         T::from_bytes(&bytes).map_err(|_| Mismatch { path: Vec::new(), wanted: shape.kind() })
     }
 
     /// Appends this value in another layout. Fields and variants are bound by name, and integers
     /// change width if they fit. A field that this value lacks comes from `defaults`, or is zero.
+    /// So does each part that does not fit: the bytes are whole, and the error names the first.
     pub fn save_as(
         &self,
         shape: &Shape,
-        defaults: Option<&Self>,
+        defaults: Option<&Defaults>,
         out: &mut Vec<u8>,
     ) -> Result<(), Mismatch> {
-        let mismatch = || Mismatch { path: Vec::new(), wanted: shape.kind() };
+        let part = |position: usize| defaults.and_then(|defaults| defaults.parts.get(position));
         let save_items = |items: &[Self], item: &Shape, out: &mut Vec<u8>| {
             put_varint(out, items.len() as u64);
-            items.iter().try_for_each(|value| value.save_as(item, None, out))
+            first_of_all(items.iter().map(|value| value.save_as(item, part(0), out)))
         };
         match (self, shape) {
+            (Self::Option(value), Shape::Option(inner)) => {
+                value.is_some().save(out);
+                value.iter().try_for_each(|value| value.save_as(inner, part(0), out))
+            }
+            (Self::List(items), Shape::List(item)) => save_items(items, item, out),
+            (Self::Trail(first, items), Shape::Trail(item)) => {
+                first.save(out);
+                save_items(items, item, out)
+            }
+            (Self::Struct(_), Shape::Struct(fields)) => {
+                first_of_all(fields.iter().enumerate().map(|(position, Field { name, shape })| {
+                    let saved = match self.field(name) {
+                        Some(value) => value.save_as(shape, part(position), out),
+                        None => save_default(shape, part(position), out),
+                    };
+                    saved.map_err(|why| why.inside(name))
+                }))
+            }
+            _ if self.save_leaf(shape, out).is_some() => Ok(()),
+            _ => {
+                save_default(shape, defaults, out)?;
+                Err(Mismatch { path: Vec::new(), wanted: shape.kind() })
+            }
+        }
+    }
+
+    /// Appends a value that has no parts, or nothing if it does not fit.
+    fn save_leaf(&self, shape: &Shape, out: &mut Vec<u8>) -> Option<()> {
+        match (self, shape) {
             (Self::Bool(flag), Shape::Bool) => flag.save(out),
-            (Self::Int(number), _) => save_integer(*number, shape, out).ok_or_else(mismatch)?,
+            (Self::Int(number), _) => save_integer(*number, shape, out)?,
             (Self::Fixed(number), Shape::Fixed) => number.save(out),
             (Self::Angle(angle), Shape::Angle) => angle.save(out),
             (Self::Entity(entity), Shape::Entity) => entity.save(out),
             (Self::Player(player), Shape::Player) => player.save(out),
             (Self::Text(text), Shape::Text) => text.save(out),
             (Self::Variant(name), Shape::Enum(names)) => {
-                out.push(names.iter().position(|known| known == name).ok_or_else(mismatch)? as u8);
+                out.push(names.iter().position(|known| known == name)? as u8);
             }
-            (Self::Option(value), Shape::Option(inner)) => {
-                value.is_some().save(out);
-                value.iter().try_for_each(|value| value.save_as(inner, None, out))?;
-            }
-            (Self::List(items), Shape::List(item)) => save_items(items, item, out)?,
-            (Self::Trail(first, items), Shape::Trail(item)) => {
-                first.save(out);
-                save_items(items, item, out)?;
-            }
-            (Self::Struct(_), Shape::Struct(fields)) => {
-                for Field { name, shape } in fields {
-                    let default = defaults.and_then(|defaults| defaults.field(name));
-                    match self.field(name).or(default) {
-                        Some(value) => {
-                            value.save_as(shape, default, out).map_err(|why| why.inside(name))?;
-                        }
-                        None => save_zero(shape, out),
-                    }
-                }
-            }
-            _ => return Err(mismatch()),
+            _ => return None,
         }
-        Ok(())
+        Some(())
     }
+}
+
+/// The first mismatch, once every part has been saved.
+fn first_of_all(parts: impl Iterator<Item = Result<(), Mismatch>>) -> Result<(), Mismatch> {
+    parts.reduce(Result::and).unwrap_or(Ok(()))
+}
+
+fn save_default(
+    shape: &Shape,
+    defaults: Option<&Defaults>,
+    out: &mut Vec<u8>,
+) -> Result<(), Mismatch> {
+    let Some(defaults) = defaults else {
+        save_zero(shape, out);
+        return Ok(());
+    };
+    defaults.value.save_as(shape, None, out)
 }
 
 fn save_integer(number: i128, shape: &Shape, out: &mut Vec<u8>) -> Option<()> {

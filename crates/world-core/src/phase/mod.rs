@@ -24,6 +24,11 @@ pub type Fault = Box<dyn std::error::Error + Send + Sync>;
 /// What a phase's steps return. An error, like a panic, fails the tick and stops the host.
 pub type Outcome = Result<(), Fault>;
 
+/// Tells a phase that has no `migrate` from one whose `migrate` has succeeded.
+#[derive(Debug, thiserror::Error)]
+#[error("the phase has no `migrate`")]
+pub(crate) struct NoMigrate;
+
 /// One part of a game's rules.
 ///
 /// The struct holds what [`declare`](Self::declare) gave it: handles, settings and parsed assets.
@@ -92,10 +97,11 @@ pub trait Phase: Send + Sync + Sized + 'static {
     }
 
     /// Carries over a world that `from_version` of this phase saved. Values have already been
-    /// copied by name with added fields defaulted; one that no longer fits its type is left at
-    /// its default for this hook to set from `old`.
+    /// copied by name with added fields defaulted. In a component that this phase defines, a field
+    /// that no longer fits its type is left at its default for this hook to set from `old`. A
+    /// phase without this hook has such a world refused.
     fn migrate(&self, _from_version: u32, _old: &SavedState, _world: &mut Commit<'_>) -> Outcome {
-        Ok(())
+        Err(NoMigrate.into())
     }
 
     /// Whether `viewer` must not be sent an entity in their area of interest, such as one behind

@@ -7,7 +7,8 @@ use std::{
 
 use super::{Inboxes, Issued};
 use crate::{
-    Asset, Audience, ComponentInfo, Home, MessageInfo, Named, Schema, SettingValues, SetupError,
+    Asset, Audience, ComponentInfo, Defaults, Home, MessageInfo, Named, Schema, SettingValues,
+    SetupError,
     state::{AnyColumn, Column},
 };
 
@@ -21,6 +22,7 @@ pub(crate) struct Registry {
     pub usage: Vec<Usage>,
     pub held: Vec<usize>,
     pub inboxes: Inboxes,
+    pub event_defaults: Vec<Defaults>,
     pub settings: SettingValues,
     pub shared_settings: SettingValues,
     pub assets: Vec<Asset>,
@@ -113,7 +115,9 @@ impl Registry {
     }
 
     pub fn event<T: Named>(&mut self, phase: &'static str) -> usize {
-        self.claim::<T>("event", T::NAME, phase);
+        if self.claim::<T>("event", T::NAME, phase) {
+            self.event_defaults.push(Defaults::of::<T>());
+        }
         listed::<T>(&mut self.schema.events)
     }
 }

@@ -1,7 +1,7 @@
 use std::any::Any;
 
 use super::Bits;
-use crate::{Data, DecodeError, Fx, Reader, Rect, Vec2};
+use crate::{Data, DecodeError, Defaults, Fx, Reader, Rect, Vec2};
 
 /// A component that gives its entity a size, so that it is in view when any part of it is.
 /// `at` is the entity's position.
@@ -38,6 +38,7 @@ pub(crate) trait AnyColumn: Rows {
     fn remove(&mut self, index: usize);
     fn check_row(&self, reader: &mut Reader<'_>) -> Result<(), DecodeError>;
     fn load_row(&mut self, index: usize, reader: &mut Reader<'_>) -> Result<(), DecodeError>;
+    fn defaults(&self) -> Defaults;
     fn save_default(&self, out: &mut Vec<u8>);
     fn save(&self, out: &mut Vec<u8>);
     fn load(&mut self, bytes: &[u8], alive: &Bits) -> Result<(), DecodeError>;
@@ -124,6 +125,10 @@ impl<T: Data> AnyColumn for Column<T> {
 
     fn load_row(&mut self, index: usize, reader: &mut Reader<'_>) -> Result<(), DecodeError> {
         T::load(reader).map(|value| self.insert(index, value))
+    }
+
+    fn defaults(&self) -> Defaults {
+        Defaults::of::<T>()
     }
 
     fn save_default(&self, out: &mut Vec<u8>) {

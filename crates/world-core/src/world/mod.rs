@@ -14,7 +14,7 @@ pub use saved::{RestoreError, SavedState};
 pub use sections::Checksums;
 
 use crate::{
-    Bits, Commit, Entity, Home, Named, Outcome, PlayerId, Random, Read, Rows, Schema,
+    Bits, Commit, Defaults, Entity, Home, Named, Outcome, PlayerId, Random, Read, Rows, Schema,
     SettingValues, Setup, TickOutput, View, Write,
     phase::{
         Inboxes,
@@ -33,6 +33,7 @@ pub struct World {
     held: Vec<usize>,
     /// The phase that defines each component.
     definers: Vec<&'static str>,
+    event_defaults: Vec<Defaults>,
     decides_joins: bool,
     inboxes: Inboxes,
     /// The seat of everyone who leaves in this tick, applicants too.
@@ -79,6 +80,7 @@ impl World {
             schema: registry.schema,
             held: registry.held,
             definers: registry.usage.iter().flat_map(|usage| usage.defined_by).collect(),
+            event_defaults: registry.event_defaults,
             decides_joins: registry.decides_joins,
             inboxes: registry.inboxes,
             leaving: Bits::default(),
@@ -98,6 +100,11 @@ impl World {
     /// What the phases declared.
     pub fn schema(&self) -> &Schema {
         &self.schema
+    }
+
+    /// The defaults of the event at this position of the schema, to carry a saved one over with.
+    pub fn event_defaults(&self, kind: u16) -> Option<&Defaults> {
+        self.event_defaults.get(usize::from(kind))
     }
 
     /// Ticks in a second.

@@ -1,5 +1,7 @@
 //! A rules update keeps the world.
 
+use std::marker::PhantomData;
+
 use world_core::{Named, RestoreError, World, prelude::*};
 
 use crate::rig::{ADA, Count, built, game, join, saved, spawn, step};
@@ -28,6 +30,7 @@ impl Default for WiderPet {
 #[data(name = "pet")]
 struct WordyPet {
     age: String,
+    dropped: bool,
 }
 
 /// What a version of the rules does with a pet that it inherits.
@@ -65,6 +68,24 @@ impl<T: Pet, const VERSION: u32> Phase for Pets<T, VERSION> {
                 .ok_or("a pet is lost")?
                 .inherit(from_version, value.to()?);
         }
+        Ok(())
+    }
+}
+
+/// Defines pets and has no `migrate`. If `MOVED`, it is not the phase that defined them before.
+struct Careless<T, const MOVED: bool>(PhantomData<T>);
+
+impl<T: Named, const MOVED: bool> Phase for Careless<T, MOVED> {
+    const NAME: &str = if MOVED { "kennel" } else { "pets" };
+    const VERSION: u32 = 3;
+    type Output = ();
+
+    fn declare(d: &mut Declare) -> Self {
+        let _ = d.define::<T>().write();
+        Self(PhantomData)
+    }
+
+    fn compute(&self, _: &Tick, _: &View, (): &mut ()) -> Outcome {
         Ok(())
     }
 }
@@ -111,7 +132,8 @@ fn added_fields_take_their_defaults_and_a_new_phase_is_set_up() {
 #[test]
 fn a_higher_version_converts_what_no_longer_fits() {
     let world = carried_to(game().phase::<Pets<WordyPet, 3>>()).unwrap();
-    assert_eq!(world.get(world.handle::<WordyPet>().unwrap(), PET).unwrap().age, "3 in version 2");
+    let pet = WordyPet { age: "3 in version 2".into(), dropped: true };
+    assert_eq!(world.get(world.handle().unwrap(), PET), Some(&pet), "what fits is kept");
 }
 
 #[test]
@@ -121,4 +143,45 @@ fn what_would_lose_data_is_refused() {
     the saved world does not fit these rules: `pet.age` cannot become text; raise the VERSION of the phase that defines it and set the value in its `migrate`
     the world was saved by version 2 of `pets`, and this build has 1
     ");
+}
+
+#[test]
+fn without_a_migrate_what_fits_is_kept_and_what_does_not_is_refused() {
+    for game in
+        [game().phase::<Careless<WiderPet, false>>(), game().phase::<Careless<WiderPet, true>>()]
+    {
+        let world = carried_to(game).unwrap();
+        assert_eq!(world.get(world.handle().unwrap(), PET), Some(&WiderPet { lives: 9, age: 3 }));
+    }
+    for game in
+        [game().phase::<Careless<WordyPet, false>>(), game().phase::<Careless<WordyPet, true>>()]
+    {
+        let Err(RestoreError::Incompatible(why)) = carried_to(game) else { panic!("not refused") };
+        assert_eq!(why.to_string(), "`pet.age` cannot become text");
+    }
+}
+
+#[test]
+fn a_field_added_to_an_item_takes_the_default_of_the_items_type() {
+    #[derive(Data, Clone, Debug, Default, PartialEq)]
+    struct Litter<T: Data>(Vec<Option<T>>);
+    #[derive(Data, Clone, Debug, Default, PartialEq)]
+    struct Home<T: Data> {
+        favourite: Option<T>,
+        litter: Litter<T>,
+        visitors: Trail<T>,
+    }
+    fn home<T: Data>(pet: T) -> Home<T> {
+        let mut visitors = Trail::default();
+        visitors.push(pet.clone());
+        Home { favourite: Some(pet.clone()), litter: Litter(vec![None, Some(pet)]), visitors }
+    }
+
+    let mut old = built(game().phase::<Careless<Home<OldPet>, false>>());
+    step(&mut old, [join(ADA, "Ada")]);
+    spawn(&mut old, home(OldPet { age: 3, dropped: true }));
+    let (bytes, mut world) =
+        (saved(&mut old), built(game().phase::<Careless<Home<WiderPet>, false>>()));
+    world.migrate(&SavedState::read(old.schema(), &bytes).unwrap()).unwrap();
+    assert_eq!(world.get(world.handle().unwrap(), PET), Some(&home(WiderPet { lives: 9, age: 3 })));
 }

@@ -24,7 +24,7 @@ impl Engine {
         seats: &[u8],
         saved_schema: &Schema,
     ) -> Result<Self, SeatsError> {
-        let ledger = Ledger::load(seats, saved_schema, world.schema())?;
+        let ledger = Ledger::load(seats, saved_schema, &world)?;
         Ok(Self { ledger, recovering: true, ..Self::new(world, config) })
     }
 

@@ -3,7 +3,7 @@
 //! A version byte; a count of seats, each a generation and perhaps an account (credential,
 //! playing, last command, recovered events, event log); then the list of outgoing events.
 
-use world_core::{Data, DecodeError, MessageInfo, Reader, Schema, Value, put_varint};
+use world_core::{Data, DecodeError, MessageInfo, Reader, Schema, Value, World, put_varint};
 
 use super::{Account, Durable, EventLog, Ledger, Outgoing, Place};
 
@@ -47,7 +47,7 @@ impl Ledger {
     }
 
     /// Reads what was saved under the schema `old`, and carries its events over to `new`.
-    pub fn load(bytes: &[u8], old: &Schema, new: &Schema) -> Result<Self, SeatsError> {
+    pub fn load(bytes: &[u8], old: &Schema, new: &World) -> Result<Self, SeatsError> {
         let mut reader = Reader::new(bytes);
         match reader.byte()? {
             VERSION => {}
@@ -73,7 +73,7 @@ impl Ledger {
 fn load_account(
     reader: &mut Reader<'_>,
     old: &Schema,
-    new: &Schema,
+    new: &World,
 ) -> Result<Account, DecodeError> {
     Ok(Account {
         credential: reader.array()?,
@@ -87,7 +87,7 @@ fn load_account(
 }
 
 /// An event that no longer fits cuts the log there, and the client is told of the gap.
-fn carry_log_over(saved: &EventLog, old: &Schema, new: &Schema) -> EventLog {
+fn carry_log_over(saved: &EventLog, old: &Schema, new: &World) -> EventLog {
     let mut log = EventLog::starting_at(saved.first());
     for durable in saved.iter() {
         match durable {
@@ -101,10 +101,11 @@ fn carry_log_over(saved: &EventLog, old: &Schema, new: &Schema) -> EventLog {
     log
 }
 
-fn carry_over(kind: u16, bytes: &[u8], old: &Schema, new: &Schema) -> Option<(u16, Vec<u8>)> {
+fn carry_over(kind: u16, bytes: &[u8], old: &Schema, new: &World) -> Option<(u16, Vec<u8>)> {
     let was = old.events.get(usize::from(kind))?;
-    let kind = MessageInfo::kind_of(&new.events, &was.name)?;
+    let kind = MessageInfo::kind_of(&new.schema().events, &was.name)?;
     let (value, mut bytes) = (Value::from_bytes(&was.shape, bytes).ok()?, Vec::new());
-    value.save_as(&new.events[usize::from(kind)].shape, None, &mut bytes).ok()?;
+    let shape = &new.schema().events[usize::from(kind)].shape;
+    value.save_as(shape, new.event_defaults(kind), &mut bytes).ok()?;
     Some((kind, bytes))
 }

@@ -8,3 +8,4 @@ mod recovery;
 mod rewind;
 mod rig;
 mod seats;
+mod updates;
