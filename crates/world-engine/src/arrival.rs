@@ -40,6 +40,10 @@ pub enum Arrival<'a> {
     Delivered(OutsideId),
 }
 
+/// The credential of the host's own bots. No token hashes to it, and since it is recorded with
+/// their joins, a later run knows which seats nobody will come back to.
+pub(crate) const OWN_BOT: Credential = [u8::MAX; 32];
+
 /// A checked `Hello`. It holds a secret, so it has no `Debug` form.
 #[derive(Clone)]
 pub struct Admission {
@@ -70,8 +74,8 @@ impl Admission {
     }
 
     /// Marks one of the host's own bots, which a drain does not wait for and whose seat is not
-    /// kept for a resume.
+    /// kept for a resume or across a restart.
     pub fn own_bot(self) -> Self {
-        Self { own_bot: true, ..self }
+        Self { own_bot: true, credential: OWN_BOT, ..self }
     }
 }

@@ -2,7 +2,7 @@ use std::{collections::BTreeMap, time::Duration};
 
 use world_core::{Credential, PlayerId};
 
-use crate::controls::Controls;
+use crate::{arrival::OWN_BOT, controls::Controls};
 
 /// A player as the host knows them now, which may be ahead of the newest final tick.
 pub(crate) struct Seat {
@@ -42,7 +42,9 @@ pub(crate) struct Claims(BTreeMap<(String, Credential), PlayerId>);
 
 impl Claims {
     pub fn add(&mut self, seat: &Seat) {
-        self.0.insert((seat.identity.clone(), seat.credential), seat.id);
+        if seat.credential != OWN_BOT {
+            self.0.insert((seat.identity.clone(), seat.credential), seat.id);
+        }
     }
 
     pub fn remove(&mut self, seat: &Seat) {

@@ -9,6 +9,7 @@ use world_schedule::Schedule;
 use super::Engine;
 use crate::{
     Config, Outgoing, SeatsError,
+    arrival::OWN_BOT,
     controls::Controls,
     ledger::Ledger,
     seat::{Seat, Stage},
@@ -40,7 +41,8 @@ impl Engine {
     }
 
     /// Puts the next tick one step after `now`, so that no downtime is caught up. Recovered
-    /// players are away, with a whole grace period. Call it once, before the first batch.
+    /// players are away, with a whole grace period, and the last run's own bots leave. Call it
+    /// once, before the first batch.
     pub fn start(&mut self, now: Duration) {
         self.first_tick = self.history.last_tick() + 1;
         self.schedule = Schedule::new(self.config.schedule, self.first_tick, now);
@@ -50,7 +52,7 @@ impl Engine {
         for (id, account) in self.ledger.accounts() {
             account.recover();
             let player = self.history.world.player(id);
-            if !account.playing {
+            if !account.playing || account.credential == OWN_BOT {
                 not_welcome.push(id);
             } else if player.is_some_and(|player| player.connected) {
                 self.next_input.push(Input::Disconnect(id));

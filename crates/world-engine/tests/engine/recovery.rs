@@ -1,9 +1,9 @@
 use std::collections::BTreeMap;
 
 use world_core::{Data, OutsideId, TickInput};
-use world_engine::{Config, Engine, Halt, SeatsError};
+use world_engine::{Admission, Config, Engine, Halt, SeatsError};
 use world_journal::{Checkpoint, Entry, Epoch};
-use world_protocol::{CloseReason, Resume};
+use world_protocol::{CloseReason, Hello, Resume, Role};
 
 use crate::{
     game::{Act, Said},
@@ -126,6 +126,32 @@ fn the_grace_period_starts_again_after_a_crash() {
     again.run(10);
     let back = again.resume(rig.claim(ada));
     assert_eq!(again.closed(back), Some(CloseReason::ResumeRefused));
+}
+
+#[test]
+fn the_last_runs_own_bots_keep_no_seats() {
+    let config = Config { players_max: 3, ..recording(Config::default()) };
+    let hello = Hello::new(Role::Player, "bot");
+    let bot = |rig: &mut Rig| rig.admit(|token| Admission::new(&hello, "", token).own_bot());
+    for stops_cleanly in [false, true] {
+        let (mut rig, ada) = with_player(config.clone());
+        // One bot is in the checkpoint, and one joins after it.
+        for tick in [25, 30] {
+            bot(&mut rig);
+            rig.run_to(tick);
+        }
+        if stops_cleanly {
+            rig.stop();
+        }
+        let mut again = recover(&rig, &rig.epochs, config.clone());
+        assert_eq!(again.engine.stats().players_away, 1);
+        let bots = [bot(&mut again), bot(&mut again)];
+        again.run(2);
+        assert_eq!(bots.map(|bot| again.closed(bot)), [None, None]);
+        assert_eq!(again.engine.world().players().count(), 3);
+        let back = again.resume(rig.claim(ada));
+        assert_eq!(again.player(back), rig.player(ada));
+    }
 }
 
 #[test]
