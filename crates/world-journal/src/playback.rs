@@ -24,8 +24,8 @@ pub enum Played {
     Failure {
         /// How it failed then.
         recorded: TickError,
-        /// Whether it fails in the same phase now.
-        reproduced: bool,
+        /// Whether it fails in the same phase now. `None` if this build lacks its run's rules.
+        reproduced: Option<bool>,
     },
 }
 
@@ -134,13 +134,13 @@ impl Stage {
 
     /// A failed tick spoils its world, so it is tried on a copy.
     fn fail_again(&mut self, Failure { error, input }: Failure) -> Result<Played, Error> {
-        let mut reproduced = false;
+        let mut reproduced = None;
         if let Ok(world) = &mut self.world {
             let mut state = Vec::new();
             world.save(&mut state);
             if let Ok(mut copy) = restore(&self.recording, &self.game, &self.header, &state)? {
                 let outcome = copy.step(&input, &self.workers, &mut TickOutput::default());
-                reproduced = outcome.is_err_and(|again| again.phase == error.phase);
+                reproduced = Some(outcome.is_err_and(|again| again.phase == error.phase));
             }
         }
         Ok(Played::Failure { recorded: error, reproduced })

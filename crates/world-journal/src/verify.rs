@@ -17,8 +17,8 @@ pub struct Verified {
     pub unverified: Vec<Unverified>,
     /// How much follows the last whole record.
     pub torn_bytes: u64,
-    /// Each recorded failure, and whether it happened again.
-    pub failures: Vec<(TickError, bool)>,
+    /// Each recorded failure, and whether it happened again: `None` if other rules recorded it.
+    pub failures: Vec<(TickError, Option<bool>)>,
 }
 
 /// Ticks that were not simulated again.

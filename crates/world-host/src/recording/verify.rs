@@ -54,11 +54,13 @@ fn report(verified: Verified, seconds: f64) -> Result<(), Error> {
     for Unverified { ticks, reason } in &unverified {
         print(&format!("not verified: ticks {} to {}: {reason}\n", ticks.start(), ticks.end()))?;
     }
+    let has_other_rules = failures.iter().any(|(_, reproduced)| reproduced.is_none());
     for (failure, reproduced) in failures {
-        if !reproduced {
-            return Err(VerifyError::NotReproduced(failure).into());
+        match reproduced {
+            Some(true) => print(&format!("reproduced: {failure}\n"))?,
+            Some(false) => return Err(VerifyError::NotReproduced(failure).into()),
+            None => print(&format!("not verified: under other rules, {failure}\n"))?,
         }
-        print(&format!("reproduced: {failure}\n"))?;
     }
     if open_ticks > 0 {
         print(&format!("ran {open_ticks} ticks that were still open, and have no checksums\n"))?;
@@ -71,7 +73,7 @@ fn report(verified: Verified, seconds: f64) -> Result<(), Error> {
             "verified {ticks} ticks in {seconds:.3} s; tick {tick} has checksum {}\n",
             hex(checksum)
         )),
-        None if unverified.is_empty() => print("verified 0 ticks\n"),
+        None if unverified.is_empty() && !has_other_rules => print("verified 0 ticks\n"),
         None => Err(VerifyError::Nothing.into()),
     }
 }

@@ -1,6 +1,10 @@
 use serde_json::json;
 
-use crate::directory::DataDir;
+use crate::{
+    directory::DataDir,
+    frozen::{light, rules::FATAL_FUEL},
+    support::Peer,
+};
 
 #[test]
 fn newer_rules_carry_a_cleanly_stopped_world_over() {
@@ -55,4 +59,19 @@ fn the_build_that_a_refusal_names_makes_way_for_the_update() {
     dir.build = Some("aged");
     dir.run(1, &[]).success();
     assert_eq!(dir.globals(crashed_at + 2)["age"]["ticks"], crashed_at + 1);
+}
+
+#[test]
+fn a_tick_that_failed_under_older_rules_does_not_fail_verify() {
+    let mut dir = DataDir::of("ageing");
+    let host = dir.serve(&[]);
+    let mut ada = Peer::join(host.game_addr, "Ada");
+    ada.snapshot();
+    light(&mut ada, 1, None, FATAL_FUEL);
+    host.wait().assert_failed(&["too much fuel"]);
+    dir.run(1, &[]).success();
+    dir.build = Some("aged");
+    dir.run(5, &[]).success();
+    let report = dir.tool("verify", &[]).success();
+    assert!(report.contains("not verified: under other rules, tick "), "{report}");
 }

@@ -50,11 +50,11 @@ fn a_failed_tick_is_reproduced_and_the_next_run_does_without_it() {
     recorder.append().unwrap();
     drop(recorder);
     assert_eq!(open(dir.path()).ticks().unwrap(), 0..=4);
-    assert_eq!(verify(dir.path()).unwrap().failures, [(error.clone(), true)]);
+    assert_eq!(verify(dir.path()).unwrap().failures, [(error.clone(), Some(true))]);
 
     Recorder::restart(dir.path(), &state, &game::<1>(), &setup).run(3);
     let verified = verify(dir.path()).unwrap();
-    assert_eq!((verified.ticks, verified.failures), (7, vec![(error.clone(), true)]));
+    assert_eq!((verified.ticks, verified.failures), (7, vec![(error.clone(), Some(true))]));
     assert_eq!(open(dir.path()).summary().unwrap().runs[0].failure, Some(error));
 }
 
@@ -86,5 +86,23 @@ fn each_build_verifies_its_own_runs_and_names_the_rest() {
             "this build has another version of the phase `summing`; \
              use the build that recorded these ticks: the first build"
         );
+    }
+}
+
+#[test]
+fn a_failure_under_other_rules_is_not_verified() {
+    let dir = tempfile::tempdir().unwrap();
+    let mut recorder = Recorder::new(dir.path(), Options::default());
+    recorder.run(4);
+    let state = checkpoint_of(&mut recorder.world).state;
+    let (workers, mut output) = (Workers::default(), TickOutput::default());
+    let error = recorder.world.step(&add(POISON), &workers, &mut output).unwrap_err();
+    recorder.epoch.fail(&error, &add(POISON));
+    recorder.append().unwrap();
+    drop(recorder);
+    Recorder::restart(dir.path(), &state, &game::<2>(), &Setup::default()).run(3);
+    for (game, ticks, reproduced) in [(game::<1>(), 4, Some(true)), (game::<2>(), 3, None)] {
+        let verified = verify_with(dir.path(), &game).unwrap();
+        assert_eq!((verified.ticks, verified.failures), (ticks, vec![(error.clone(), reproduced)]));
     }
 }
