@@ -76,7 +76,7 @@ fn recorded_game<'a>(
 fn serve_replay(offer: &Offer, recording: Recording, settings: &Settings) -> Result<(), Error> {
     let (film, control) = (replay::Film::load(recording, &offer.game)?, Control::default());
     let hooks = GamePort {
-        door: Door::new(settings)?,
+        door: Door::for_replay(settings)?,
         site: Site::new(offer.page, &film.assets),
         closes: Default::default(),
         log: Default::default(),

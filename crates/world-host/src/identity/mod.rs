@@ -51,7 +51,12 @@ impl Identity {
     }
 
     /// The subject of `hello`'s token. The words of a refusal quote nothing from the token.
-    pub(crate) fn check(&self, hello: &Hello<'_>) -> Result<String, (CloseReason, String)> {
+    /// `checks_resumes` promises that an engine will refuse a resume token which holds no seat.
+    pub(crate) fn check(
+        &self,
+        hello: &Hello<'_>,
+        checks_resumes: bool,
+    ) -> Result<String, (CloseReason, String)> {
         let claims = self.verify(hello.token)?;
         if !(1..=SUBJECT_BYTES_MAX).contains(&claims.sub.len()) {
             let detail = format!("The token's `sub` must be 1 to {SUBJECT_BYTES_MAX} bytes long.");
@@ -59,7 +64,7 @@ impl Identity {
         }
         // A session may outlast its token, and a dropped link should not end it. The engine lets
         // a resume into nothing but the seat which this subject holds under that resume token.
-        let is_resuming = hello.role == Role::Player && hello.resume.is_some();
+        let is_resuming = checks_resumes && hello.role == Role::Player && hello.resume.is_some();
         if claims.exp <= get_current_timestamp() as f64 && !is_resuming {
             return Err(plainly(CloseReason::TokenExpired));
         }

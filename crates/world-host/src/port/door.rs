@@ -18,13 +18,20 @@ pub(crate) struct Door {
     /// What the host's own bots give as their token. It never leaves the process's own sockets.
     bot_token: String,
     identity: Option<Identity>,
+    /// Whether an engine stands behind it, to judge what a resume claims.
+    checks_resumes: bool,
 }
 
 impl Door {
     pub(crate) fn new(settings: &Settings) -> Result<Self, Error> {
         let secret = random().map_err(Error::cannot("get random bytes"))?;
         let bot_token = secret.map(|byte| format!("{byte:02x}")).concat();
-        Ok(Self { bot_token, identity: settings.identity.clone() })
+        Ok(Self { bot_token, identity: settings.identity.clone(), checks_resumes: true })
+    }
+
+    /// A replay has no seats, so a claim to resume one excuses no expired token.
+    pub(crate) fn for_replay(settings: &Settings) -> Result<Self, Error> {
+        Ok(Self { checks_resumes: false, ..Self::new(settings)? })
     }
 
     pub(crate) fn bot_token(&self) -> String {
@@ -44,7 +51,11 @@ impl Door {
             let admission = Admission::new(&hello, "", resume_token).own_bot();
             return Ok(Ticket { admission, visitor: None });
         }
-        let identity = self.identity.as_ref().map(|keys| keys.check(&hello)).transpose()?;
+        let identity = self
+            .identity
+            .as_ref()
+            .map(|keys| keys.check(&hello, self.checks_resumes))
+            .transpose()?;
         let admission = Admission::new(&hello, identity.as_deref().unwrap_or(""), resume_token);
         let visitor = Visitor { address, role: hello.role, name: hello.name.into(), identity };
         Ok(Ticket { admission, visitor: Some(Arc::new(visitor)) })

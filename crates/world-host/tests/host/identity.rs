@@ -219,6 +219,24 @@ fn the_token_command_issues_what_the_host_takes_and_own_bots_need_none() {
 }
 
 #[test]
+fn a_replay_takes_no_expired_token_even_with_a_resume() {
+    let folder = tempfile::tempdir().unwrap();
+    let recorded =
+        run(binary().args(FREE_PORTS).args(["--ticks", "1", "--data-dir"]).arg(folder.path()));
+    assert_eq!(recorded.code, Some(0), "{recorded:?}");
+    let mut replay = binary();
+    replay.env("GAME_SECRET", SECRET).arg("replay").arg(folder.path());
+    replay.args(["--listen", "127.0.0.1:0", "--set", "identity.secret_env=GAME_SECRET"]);
+    let replay = Process::spawn_without_admin(&mut replay);
+    let greet = |token: &str| {
+        let resume = Some(Resume { token: [7; 32], events_seen: 0 });
+        Peer::greet(replay.game_addr, Hello { resume, ..hello(Role::Player, token) })
+    };
+    greet(&token(json!({}))).welcome();
+    assert_eq!(greet(&token(json!({ "exp": 1 }))).farewell().0, CloseReason::TokenExpired);
+}
+
+#[test]
 fn no_secret_reaches_logs_the_admin_port_config_or_a_recording() {
     let folder = tempfile::tempdir().unwrap();
     let flags = ["--set", "log.level=trace", "--data-dir", folder.path().to_str().unwrap()];
