@@ -1,10 +1,10 @@
 //! Keeps each account's total, counting every event exactly once.
 
-use std::{iter, path::Path, thread, time::Duration};
+use std::{iter, path::Path};
 
 use anyhow::Result;
 use rusqlite::{Connection, Transaction};
-use world_host::{Bridge, EventId, FeedError, OutgoingEvent};
+use world_host::{Bridge, EventId, OutgoingEvent};
 
 use crate::rules::{Arrived, Found, Profile};
 
@@ -67,12 +67,5 @@ fn answer(database: &Transaction, event: &OutgoingEvent, bridge: &Bridge) -> Res
     let Some(Arrived { player, account }) = event.read() else { return Ok(()) };
     let load = "SELECT coins_on_arrival FROM totals WHERE account = ?1";
     let profile = Profile { player, coins: database.query_row(load, [account], |row| row.get(0))? };
-    loop {
-        match bridge.feed(&profile) {
-            Err(FeedError::Full) => thread::sleep(Duration::from_millis(10)),
-            // A stopped world takes no acknowledgement either, so the next run asks again.
-            Ok(()) | Err(FeedError::Stopped) => return Ok(()),
-            Err(error) => return Err(error.into()),
-        }
-    }
+    Ok(bridge.answer(&profile)?)
 }

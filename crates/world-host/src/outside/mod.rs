@@ -6,7 +6,11 @@ mod feeder;
 mod outlet;
 mod service;
 
-use std::sync::{Arc, mpsc};
+use std::{
+    sync::{Arc, mpsc},
+    thread,
+    time::Duration,
+};
 
 pub use event::{EventId, OutgoingEvent};
 pub(crate) use feeder::{Fed, Inlet};
@@ -15,6 +19,9 @@ pub(crate) use outlet::Outlet;
 pub(crate) use service::{Serve, Service};
 use world_core::Named;
 use world_journal::Header;
+
+/// How long an answer waits before it looks for room again. A tick wakes nobody, to stay short.
+const RETRY: Duration = Duration::from_millis(5);
 
 /// The way between a running world and the game's own thread, such as a database writer.
 ///
@@ -54,7 +61,20 @@ impl Bridge {
         self.feeder.acknowledge(event.id().in_world());
     }
 
-    /// Same as [`Feeder::feed`].
+    /// Feeds the answer to an event, waiting for room if the next tick has none. If the world has
+    /// stopped it drops the answer and succeeds, so that the last events are still dealt with: a
+    /// stopped world takes no acknowledgement either, and its next run asks again.
+    pub fn answer<T: Named>(&self, input: &T) -> Result<(), FeedError> {
+        loop {
+            match self.feed(input) {
+                Err(FeedError::Full) => thread::sleep(RETRY),
+                Err(FeedError::Stopped) => return Ok(()),
+                outcome => return outcome,
+            }
+        }
+    }
+
+    /// Same as [`Feeder::feed`]. In reply to an event, use [`answer`](Self::answer).
     pub fn feed<T: Named>(&self, input: &T) -> Result<(), FeedError> {
         self.feeder.feed(input)
     }

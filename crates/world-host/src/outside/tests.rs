@@ -77,3 +77,22 @@ fn feeding_is_bounded_and_an_acknowledgement_always_has_room() {
     drop(inlet);
     assert_eq!(bridge.feeder().feed(&note(1)), Err(FeedError::Stopped));
 }
+
+#[test]
+fn an_answer_waits_for_room_and_outlasts_the_world() {
+    let (bridge, inlet, _outlet) = open(&[]);
+    while bridge.feed(&Note::default()).is_ok() {}
+    let answering = std::thread::spawn(move || (bridge.answer(&Note::default()), bridge));
+    let (mut fed, mut taken) = (Fed::default(), 0);
+    while taken < Feeder::INPUTS_MAX {
+        inlet.drain_into(&mut fed);
+        taken += fed.arrivals().count();
+    }
+    let (answered, bridge) = answering.join().unwrap();
+    inlet.drain_into(&mut fed);
+    assert_eq!((answered, taken + fed.arrivals().count()), (Ok(()), Feeder::INPUTS_MAX + 1));
+
+    drop(inlet);
+    assert_eq!(bridge.answer(&Note::default()), Ok(()));
+    assert_eq!(bridge.answer(&Group(1)), Err(FeedError::Undeclared("group")));
+}
