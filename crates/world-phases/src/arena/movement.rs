@@ -1,6 +1,6 @@
 use world_core::prelude::*;
 
-use super::{Round, RoundRules, Snake, SnakeRules};
+use super::{Round, RoundRules, Snake, SnakeRules, Stage};
 
 /// Held input.
 #[derive(Data, Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -34,12 +34,20 @@ pub struct Points {
 
 /// Marks a snake whose player is away, or has only just come back.
 ///
-/// A ghost cannot kill, die or collect, and the edge pushes it along. It lies still until its
-/// player resumes, so they find the snake and the score that they left.
+/// A ghost cannot kill, die, collect or win, and the edge pushes it along. It lies still until its
+/// player resumes, so they find the snake and the score that they left. A round allows each player
+/// [`shelter_ticks`](SnakeRules::shelter_ticks) of this.
 #[derive(Data, Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Ghost {
     /// The tick at which it is solid again, once its player is back.
     pub solid_at: Option<u64>,
+}
+
+/// On each player's record: how long they have been a ghost in a round.
+#[derive(Data, Clone, Copy, Debug, Default, PartialEq, Eq)]
+struct Shelter {
+    round: u32,
+    ticks: u32,
 }
 
 /// Moves a head, and charges for its boost, for one tick.
@@ -77,6 +85,7 @@ pub struct Movement {
     transform: Write<Transform>,
     points: Write<Points>,
     ghost: Write<Ghost>,
+    shelter: Write<Shelter>,
 }
 
 /// A snake after its move.
@@ -85,6 +94,7 @@ pub struct Moved {
     head: Transform,
     points: Points,
     ghost: Option<Ghost>,
+    shelter: Option<(PlayerId, Shelter)>,
 }
 
 impl Phase for Movement {
@@ -102,24 +112,34 @@ impl Phase for Movement {
             transform: d.component().predicted().write(),
             points: d.define().predicted().write(),
             ghost: d.define().seen_by(Audience::IN_VIEW).write(),
+            shelter: d.define().per_player().write(),
         }
     }
 
     fn compute(&self, tick: &Tick, world: &View, moves: &mut Vec<Moved>) -> Outcome {
-        let area_radius = world.global(self.round).area_radius(&self.round_rules, tick.number());
+        let round = world.global(self.round);
+        let area_radius = round.area_radius(&self.round_rules, tick.number());
         for (snake, &Snake { player }) in world.each_in(tick.span(), self.snake) {
             let mut head = *world.transform(snake).ok_or("a snake has no head")?;
             let mut points = *world.get(self.points, snake).ok_or("a snake has no points")?;
-            let mut ghost = Some(Ghost { solid_at: None });
-            if world.player(player).is_some_and(|player| player.connected) {
+            let is_present = world.player(player).is_some_and(|player| player.connected);
+            let mut ghost = match is_present {
+                true => world.get(self.ghost, snake).and_then(|ghost| self.waking(ghost, tick)),
+                false => Some(Ghost { solid_at: None }),
+            };
+            let mut shelter = None;
+            if ghost.is_some() && round.stage == Stage::Running {
+                shelter = self.one_more_tick(world, player, round.number).map(|it| (player, it));
+                ghost = shelter.and(ghost);
+            }
+            if is_present || ghost.is_none() {
                 let steer = world.get(self.steer, player).copied().unwrap_or_default();
                 step(&self.rules, tick.rate_hz(), &mut head, &mut points, steer);
-                ghost = world.get(self.ghost, snake).and_then(|ghost| self.waking(ghost, tick));
             }
             if ghost.is_some() {
                 head.position = head.position.at_most(area_radius);
             }
-            moves.push(Moved { snake, head, points, ghost });
+            moves.push(Moved { snake, head, points, ghost, shelter });
         }
         Ok(())
     }
@@ -132,12 +152,22 @@ impl Phase for Movement {
                 Some(ghost) => world.update(self.ghost, moved.snake, ghost),
                 None => world.remove(self.ghost, moved.snake),
             }
+            if let Some((player, shelter)) = moved.shelter {
+                world.set(self.shelter, player, shelter);
+            }
         }
         Ok(())
     }
 }
 
 impl Movement {
+    /// A player's shelter after another tick as a ghost, unless it is used up.
+    fn one_more_tick(&self, world: &View, player: PlayerId, round: u32) -> Option<Shelter> {
+        let so_far = world.get(self.shelter, player).filter(|shelter| shelter.round == round);
+        let ticks = so_far.map_or(0, |shelter| shelter.ticks) + 1;
+        (ticks <= self.rules.shelter_ticks).then_some(Shelter { round, ticks })
+    }
+
     /// What becomes of a ghost whose player is connected.
     fn waking(&self, ghost: &Ghost, tick: &Tick) -> Option<Ghost> {
         let solid_at = ghost.solid_at.unwrap_or(tick.number() + u64::from(self.rules.wake_ticks));

@@ -1,6 +1,6 @@
 use world_core::prelude::*;
 
-use super::{Feeding, Life, Points, RoundRules};
+use super::{Feeding, Ghost, Life, Points, RoundRules};
 
 /// World-wide, for everyone: the round's state.
 #[derive(Data, Clone, Debug, Default, PartialEq, Eq)]
@@ -13,7 +13,7 @@ pub struct Round {
     pub started_at: u64,
     /// The tick at which it ends; 0 while waiting.
     pub ends_at: u64,
-    /// During the result: everyone with the top score.
+    /// During the result: everyone with the top score, of those who are present and no ghost.
     pub winners: Vec<PlayerId>,
     /// During the result: the top score.
     pub winning_points: u32,
@@ -45,7 +45,7 @@ pub struct RoundStarted {
 pub struct RoundEnded {
     /// Which round.
     pub number: u32,
-    /// Everyone with the top score.
+    /// Everyone with the top score, of those who are present and no ghost.
     pub winners: Vec<PlayerId>,
     /// The top score.
     pub points: u32,
@@ -68,6 +68,7 @@ impl Round {
 pub struct Rounds {
     rules: RoundRules,
     life: Read<Life>,
+    ghost: Read<Ghost>,
     round: Write<Round>,
     points: Write<Points>,
     match_state: Write<MatchState>,
@@ -85,6 +86,7 @@ impl Phase for Rounds {
         Self {
             rules: d.settings(),
             life: d.read(),
+            ghost: d.read(),
             round: d.define().global().seen_by(Audience::EVERYONE).write(),
             points: d.write(),
             match_state: d.write(),
@@ -105,8 +107,8 @@ impl Phase for Rounds {
         *next = match stage {
             Stage::Running if now >= ends_at || !enough => {
                 let score = |player| self.score(world, player);
-                let winning_points = staying().map(score).max().unwrap_or(0);
-                let winners = staying().filter(|&id| score(id) == winning_points).collect();
+                let winning_points = staying().filter_map(score).max().unwrap_or(0);
+                let winners = staying().filter(|&id| score(id) == Some(winning_points)).collect();
                 let result = lasting(Stage::Result, self.rules.result_ticks);
                 Some(Round { winners, winning_points, ..result })
             }
@@ -144,8 +146,11 @@ impl Phase for Rounds {
 }
 
 impl Rounds {
-    fn score(&self, world: &View, player: PlayerId) -> u32 {
+    /// What a player ends the round with. Those who are out of harm's way have no part in it.
+    fn score(&self, world: &View, player: PlayerId) -> Option<u32> {
         let snake = world.get(self.life, player).and_then(|life| life.snake);
-        snake.and_then(|snake| world.get(self.points, snake)).map_or(0, |points| points.held)
+        let is_ghost = snake.is_some_and(|snake| world.has(self.ghost, snake));
+        let points = snake.and_then(|snake| world.get(self.points, snake));
+        (world.player(player)?.connected && !is_ghost).then(|| points.map_or(0, |it| it.held))
     }
 }

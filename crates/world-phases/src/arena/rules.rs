@@ -35,6 +35,8 @@ pub struct SnakeRules {
     pub spawn_clearance: Fx,
     /// Ticks for which a snake stays a [`Ghost`](super::Ghost) once its player is back.
     pub wake_ticks: u32,
+    /// The most ticks that a player is a ghost for in one round, over all their absences.
+    pub shelter_ticks: u32,
 }
 
 impl Settings for SnakeRules {
@@ -58,6 +60,7 @@ impl Settings for SnakeRules {
             spawn_tries: table.number("spawn_tries", 16, 1..=256),
             spawn_clearance: table.number("spawn_clearance", fx!(4), fx!(0)..=fx!(100)),
             wake_ticks: table.number("wake_ticks", 120, 0..=DAY_TICKS),
+            shelter_ticks: table.number("shelter_ticks", 1920, 0..=DAY_TICKS),
         }
     }
 }
