@@ -34,7 +34,8 @@ pub struct Gun {
 /// walls hide it as they hide its shooter.
 #[derive(Data, Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Beam {
-    /// Where the shot ended.
+    /// The first wall in the shot's way, or the end of its range. A hit does not shorten it, since
+    /// that would place the victim for those who see only the shooter.
     pub to: Vec2,
     /// The tick at which it goes.
     pub fades_at: u64,
@@ -183,7 +184,7 @@ impl Weapons {
         Ok(Shot { command, fighter, gun, path: Segment::new(from, to), blow })
     }
 
-    /// Where a rifle shot ends, and whom it strikes.
+    /// Where a rifle's [`Beam`] ends, and whom it strikes.
     fn trace(
         &self,
         tick: &Tick,
@@ -197,8 +198,7 @@ impl Weapons {
             .filter_map(|(target, seen_at)| Some((path.hits_circle(seen_at, self.radius)?, target)))
             .filter(|&(_, target)| world.group(target) != world.group(command.player))
             .min_by_key(|&(share, target)| (share, tick.lot(command.player, target)));
-        let Some((share, target)) = struck else { return (path.to, None) };
         let (damage, by) = (self.rules.rifle_damage, Some(command.player));
-        (path.at(share), Some(Blow { target, damage, by, means: Means::Rifle }))
+        (path.to, struck.map(|(_, target)| Blow { target, damage, by, means: Means::Rifle }))
     }
 }

@@ -81,11 +81,16 @@ fn a_shot_passes_teammates_and_stops_at_the_first_enemy() {
 }
 
 #[test]
-fn a_beam_ends_where_its_shot_did() {
-    let (mut world, red, _) = duel(HALL, Setup::default());
-    world.command(red, SNIPE).run(1);
-    let (_, beam) = world.each::<Beam>().next().unwrap();
-    assert!(beam.to.within(Vec2::new(fx!(11.1), fx!(1.5)), fx!(0.001)), "{beam:?}");
+fn a_beam_does_not_give_away_where_its_victim_stands() {
+    let shot_at = |x, y| {
+        let (mut world, red, blue) = duel(HALL, Setup::default());
+        place(&mut world, blue, x, y);
+        world.command(red, SNIPE).run(1);
+        (world.each::<Beam>().next().unwrap().1.to, world.events::<Hit>().len())
+    };
+    let (wall, hits) = shot_at(fx!(8), fx!(5));
+    assert!(wall.within(Vec2::new(fx!(13), fx!(1.5)), fx!(0.01)) && hits == 0, "{wall:?}");
+    assert_eq!([fx!(8), fx!(11)].map(|x| shot_at(x, fx!(1.5))), [(wall, 1); 2]);
 }
 
 #[test]
