@@ -2,7 +2,7 @@ use std::{collections::BTreeSet, path::Path, time::Duration};
 
 use world_core::{Game, Random, Setup};
 use world_engine::{Admission, Arrival, Config, Engine, Letter, Outbound};
-use world_protocol::{Close, Hello};
+use world_protocol::{Close, Delivery, Hello};
 
 use crate::recorder::Recorder;
 
@@ -36,6 +36,9 @@ pub struct Post {
     pub session: u64,
     /// The message.
     pub bytes: Option<Vec<u8>>,
+    /// Whether a transport may lose it.
+    #[serde(skip)]
+    pub is_droppable: bool,
 }
 
 impl Host {
@@ -95,7 +98,11 @@ impl Host {
             Err(cause) => {
                 let close = Close { reason: cause.close_reason(), detail: &cause.to_string() };
                 let goodbye = [Some(close.to_bytes()), None];
-                self.refusals.extend(goodbye.map(|bytes| Post { session, bytes }));
+                self.refusals.extend(goodbye.map(|bytes| Post {
+                    session,
+                    bytes,
+                    is_droppable: false,
+                }));
             }
         }
     }
@@ -133,8 +140,12 @@ impl Host {
             recorder.record(&mut self.out).expect("the batch is recorded");
         }
         let mail = self.out.mail.iter().map(|letter| match letter {
-            Letter::Message { session, bytes, .. } => Post { session, bytes: Some(bytes.into()) },
-            Letter::Close { session, .. } => Post { session, bytes: None },
+            Letter::Message { session, bytes, delivery } => Post {
+                session,
+                bytes: Some(bytes.into()),
+                is_droppable: delivery == Delivery::Droppable,
+            },
+            Letter::Close { session, .. } => Post { session, bytes: None, is_droppable: false },
         });
         self.refusals.drain(..).chain(mail).collect()
     }

@@ -4,7 +4,7 @@ use world_client::{Bot, Client, Notice, Options, Output};
 use world_core::{Asset, Random};
 use world_protocol::HostMessage;
 
-use crate::{Host, Link, link::Pipe};
+use crate::{Host, Link, Post, link::Pipe};
 
 /// A real [`Client`] with its link and its circumstances, all of which a test may change.
 pub struct Peer {
@@ -23,7 +23,7 @@ pub struct Peer {
     pub paused_until: Duration,
     /// How much faster than the host's its clock runs, in millionths. Set it at the start.
     pub drift_ppm: i32,
-    /// This many of the next snapshots are lost, as a transport may lose them.
+    /// This many of the next droppable snapshots are lost, as a transport may lose them.
     pub snapshots_to_lose: u32,
     random: Random,
     /// The connection that the client is using.
@@ -159,10 +159,10 @@ impl Peer {
         self.session
     }
 
-    pub(crate) fn post(&mut self, now: Duration, bytes: Option<Vec<u8>>) {
+    pub(crate) fn post(&mut self, now: Duration, Post { bytes, is_droppable, .. }: Post) {
         let is_snapshot =
             |bytes| matches!(HostMessage::decode(bytes), Ok(HostMessage::Snapshot(_)));
-        if self.snapshots_to_lose > 0 && bytes.as_deref().is_some_and(is_snapshot) {
+        if self.snapshots_to_lose > 0 && is_droppable && bytes.as_deref().is_some_and(is_snapshot) {
             self.snapshots_to_lose -= 1;
         } else {
             self.down.push(now + self.link.delay(&mut self.random), bytes);

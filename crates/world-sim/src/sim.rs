@@ -7,7 +7,7 @@ use std::{
 use world_client::Options;
 use world_core::Random;
 
-use crate::{Host, Link, Peer, Post};
+use crate::{Host, Link, Peer};
 
 /// How long [`Sim::run_until`] waits, in virtual time.
 const WAIT_MAX: Duration = Duration::from_secs(120);
@@ -134,9 +134,9 @@ impl Sim {
         }
         let mut by_session: BTreeMap<_, _> =
             self.peers.iter_mut().filter_map(|peer| Some((peer.session()?, peer))).collect();
-        for Post { session, bytes } in self.host.run_batch(self.now) {
-            if let Some(peer) = by_session.get_mut(&session) {
-                peer.post(self.now, bytes);
+        for post in self.host.run_batch(self.now) {
+            if let Some(peer) = by_session.get_mut(&post.session) {
+                peer.post(self.now, post);
             }
         }
     }

@@ -137,10 +137,14 @@ impl Engine {
         mail: &mut Mail,
     ) -> Result<(), TickError> {
         self.plan_snapshots(&ticks);
+        let window = self.config.snapshot_rate_hz as usize;
         let Self { replicator, history, due, connections, .. } = self;
         let deliver = |slot: usize, bytes: &[u8]| {
-            let session = connections[slot].session;
-            mail.write(session, Delivery::Droppable, |out| out.extend_from_slice(bytes));
+            let connection = &connections[slot];
+            // No snapshot follows a full window until one is acknowledged, so one must arrive.
+            let is_last = connection.pacing.in_flight() >= window;
+            let delivery = if is_last { Delivery::Reliable } else { Delivery::Droppable };
+            mail.write(connection.session, delivery, |out| out.extend_from_slice(bytes));
         };
         // The game's code runs here too, to say what is hidden.
         let replicate = || replicator.replicate(&mut history.world, &history.workers, due, deliver);

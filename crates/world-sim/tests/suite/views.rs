@@ -38,6 +38,18 @@ fn losing_the_whole_snapshot_too_is_mended() {
 }
 
 #[test]
+fn snapshots_go_on_after_more_than_a_seconds_worth_is_lost() {
+    for lost in [20, 21, 70] {
+        let mut sim = sim(world_phases::walk(), Setup::default(), Config::default());
+        let ada = enter(&mut sim, Options::player("Ada"), Link::round_trip_ms(20));
+        sim[ada].snapshots_to_lose = lost;
+        sim.run_for(seconds(7));
+        assert!(sim.host().engine().stats().tick - sim[ada].client.tick().unwrap() < 5);
+        assert_eq!((sim[ada].snapshots_to_lose, sim[ada].client.stats().disconnects), (0, 0));
+    }
+}
+
+#[test]
 fn a_newcomer_to_a_crowd_beyond_its_budget_sees_all_of_it_within_a_second() {
     let setup = Setup::default().with("walk", "field_size", fx!(5));
     let config = Config { client_bytes_per_second: 6_000, ..Config::default() };
