@@ -63,8 +63,6 @@ const noStats = () => ({
 
 /** A client that is not told the time for this long has been paused. */
 const PAUSE_MS = 500;
-/** How long a game may take to decide on a join. The host says nothing meanwhile. */
-const JOIN_WAIT_MS = 30_000;
 
 /**
  * One player or spectator, without a socket or a clock. A driver feeds it through the `handle`
@@ -202,9 +200,7 @@ export class Client {
    */
   handleTime(nowMs) {
     this.#setTime(nowMs);
-    const isNewcomer = this.#link === "greeting" && !this.#resumeToken;
-    const patienceMs = this.options.silenceMaxMs + (isNewcomer ? JOIN_WAIT_MS : 0);
-    if (this.#isConnected && nowMs - this.#heardAtMs >= patienceMs) {
+    if (this.#isConnected && nowMs - this.#heardAtMs >= this.options.silenceMaxMs) {
       this.handleDisconnect(nowMs, "The host has stopped answering.");
     } else if (this.isJoined) {
       this.#session?.handleTime(nowMs, this.#isHidden);
@@ -299,6 +295,8 @@ export class Client {
       return this.#lose({ reason, detail, retry });
     }
     if (message.type === "welcome") return this.#join(message.welcome);
+    // A sign of life while the game decides on the join.
+    if (message.type === "pong" && !this.isJoined) return;
     const session = this.#session;
     if (!session || !this.isJoined) throw new ProtocolError(`${message.type} came before welcome`);
     switch (message.type) {

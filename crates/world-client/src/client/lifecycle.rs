@@ -9,8 +9,6 @@ use crate::{Ending, Notice, inputs::Inputs};
 
 const RETRY_DELAY_FIRST: Duration = Duration::from_millis(200);
 const RETRY_DELAY_MAX: Duration = Duration::from_secs(4);
-/// How long a game may take to decide on a join. The host says nothing meanwhile.
-const JOIN_WAIT: Duration = Duration::from_secs(30);
 /// A connection that has lasted this long is no longer one of a run of failures.
 const PROVEN: Duration = Duration::from_secs(2);
 
@@ -59,9 +57,7 @@ impl Client {
     }
 
     pub(super) fn tend_link(&mut self) {
-        let is_newcomer = matches!(self.link, Link::Greeting) && self.seat.is_none();
-        let patience =
-            self.options.silence_max + if is_newcomer { JOIN_WAIT } else { Duration::ZERO };
+        let patience = self.options.silence_max;
         match (&self.link, &self.session) {
             (&Link::Waiting { until }, _) if self.now >= until => self.connect(),
             _ if self.is_connected() && self.now - self.heard_at >= patience => {

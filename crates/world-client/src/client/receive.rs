@@ -39,6 +39,8 @@ impl Client {
             }
             // A replay welcomes again where its recording changes settings.
             (HostMessage::Welcome(welcome), _) => self.take_welcome(*welcome)?,
+            // A sign of life while the game decides on the join.
+            (HostMessage::Pong(_), None) => {}
             (_, None) => return Err(Ending::failed("the host did not begin with a welcome")),
             (HostMessage::Snapshot(snapshot), _) => self.take_snapshot(&snapshot)?,
             (HostMessage::Event(event), Some(welcome)) => {

@@ -121,10 +121,9 @@ impl Engine {
         }
         let until_seal_us = micros_between(self.now, self.schedule.deadline_of(tick + 1));
         for (session, id, received_at) in self.pings.drain(..) {
-            let welcomed =
-                self.slots.get(&session).is_some_and(|&at| self.connections[at].welcomed);
             let waited_us = micros_between(received_at, self.now).clamp(0, u32::MAX.into()) as u32;
-            if welcomed {
+            // Before a welcome too: it shows a client whose join is deferred that the host lives.
+            if self.slots.contains_key(&session) {
                 mail.send(session, &HostMessage::Pong(Pong { id, tick, until_seal_us, waited_us }));
             }
         }

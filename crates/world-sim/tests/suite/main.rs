@@ -4,6 +4,7 @@ mod binding;
 mod bots;
 mod combat;
 mod interpolation;
+mod joining;
 mod pauses;
 mod prediction;
 mod resume;

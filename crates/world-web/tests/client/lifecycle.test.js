@@ -162,6 +162,19 @@ test("a silent host is tried again at growing intervals, and given up in the end
   );
 });
 
+test("a client waits for a deferred join as long as the host answers its pings", () => {
+  const client = new Client();
+  const [ping, pong] = [5, Uint8Array.of(133, 0, 1, 0, 0)];
+  for (let nowMs = 0; nowMs < 90_000; nowMs += 100) {
+    client.handleTime(nowMs);
+    for (let output; (output = client.pollOutput());) {
+      if (output.bytes?.[0] === ping) client.handleMessage(nowMs, pong);
+    }
+  }
+  client.handleMessage(90_000, welcome());
+  assert.equal(client.pollNotice().type, "joined");
+});
+
 test("events that cannot be had any more are told of", () => {
   const notices = drive((client) => client.handleMessage(0, welcome({ events_lost: 3 })), 200);
   assert.deepEqual(notices[1], { type: "eventsLost", count: 3 });
