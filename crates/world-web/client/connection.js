@@ -30,7 +30,8 @@ export class Connection {
   #unsent = null;
 
   /**
-   * @param {string | URL} address The host's game port, such as `http://127.0.0.1:7777`.
+   * @param {string | URL} address The host's game port, such as `http://127.0.0.1:7777`. For a host
+   *   behind a proxy, a path may follow.
    * @param {Partial<Options> & Hooks} options
    */
   constructor(address, { onNotice, WebSocket = globalThis.WebSocket, ...options } = {}) {
@@ -39,6 +40,8 @@ export class Connection {
       throw new TypeError(`${address} must start with http://, https://, ws:// or wss://`);
     }
     this.#address = new URL(String(address).replace(/^ws/, "http"));
+    // A relative address replaces whatever follows the last slash.
+    this.#address.pathname = this.#address.pathname.replace(/(\/ws)?\/*$/, "/");
     this.#hooks = { onNotice, WebSocket };
     this.client = new Client(options);
     this.#timer = setInterval(() => this.update(), TIMER_MS);

@@ -31,3 +31,22 @@ test("an address without a scheme is refused in words", () => {
   const open = () => new Connection("localhost:7777", { WebSocket: class {} });
   assert.throws(open, /localhost:7777 must start with http/);
 });
+
+test("an address keeps its path, for a host behind a proxy", () => {
+  const opened = (path) => {
+    let url;
+    class WebSocket {
+      constructor(to) {
+        url = to;
+      }
+      addEventListener() {}
+      close() {}
+    }
+    new Connection(`https://127.0.0.1${path}`, { WebSocket }).leave();
+    return url;
+  };
+  for (const path of ["", "/", "/ws"]) assert.equal(opened(path), "wss://127.0.0.1/ws");
+  for (const path of ["/game", "/game/", "/game/ws", "/game?a=b"]) {
+    assert.equal(opened(path), "wss://127.0.0.1/game/ws");
+  }
+});
