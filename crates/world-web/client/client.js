@@ -301,7 +301,9 @@ export class Client {
     if (!session || !this.isJoined) throw new ProtocolError(`${message.type} came before welcome`);
     switch (message.type) {
       case "snapshot":
-        return session.handleSnapshot(message, this.#nowMs);
+        session.handleSnapshot(message, this.#nowMs);
+        if (session.isClockLost) this.#resync();
+        return;
       case "pong":
         return session.handlePong(message, this.#nowMs);
       case "timelineMoved":

@@ -74,6 +74,11 @@ export class Session {
     this.#lead = new Lead(welcome.tick_rate_hz, context.options.marginMs);
   }
 
+  /** Whether only a {@link resync} can put the input's clock right. */
+  get isClockLost() {
+    return this.#lead.isLost;
+  }
+
   /** @param {Predictor<any> | null} predictor */
   predictWith(predictor) {
     const { tick_rate_hz } = this.welcome;

@@ -49,6 +49,44 @@ for (const [manner, hide] of Object.entries(HIDING)) {
   }
 }
 
+for (const [when, afterMs, stallMs] of [
+  ["before the first pong", 0, 1500],
+  ["after the first pong", 60, 1500],
+  ["in play", 5000, 9000],
+]) {
+  test(`input is on time again soon after the link stalls for ${stallMs} ms ${when}`, async (t) => {
+    const simulation = await Simulation.start(t, { game: "walk" });
+    const peer = simulation.join({ roundTripMs: 40 });
+    peer.onNotice = ({ type }) => {
+      if (type === "joined" && afterMs === 0) stall();
+    };
+    const stall = () => {
+      for (const pipe of [peer.up, peer.down]) pipe.blockedUntilMs = simulation.nowMs + stallMs;
+    };
+    await simulation.until(() => peer.client.isJoined);
+    await simulation.run(afterMs);
+    if (afterMs > 0) stall();
+    await simulation.run(stallMs + 2000);
+
+    const before = simulation.stats;
+    await simulation.run(2000);
+    const { inputs, refused_inputs, late_inputs } = simulation.stats;
+    assert.deepEqual([refused_inputs, late_inputs], [before.refused_inputs, before.late_inputs]);
+    assert.ok(inputs - before.inputs >= 50, `only ${inputs - before.inputs} inputs came`);
+    const { marginUs, disconnects } = peer.client.stats;
+    assert.ok(marginUs < 100_000 && disconnects === 0, `the margin is ${marginUs} us`);
+  });
+}
+
+test("the clock is set afresh when the link becomes much slower for good", async (t) => {
+  const { simulation, peer, client } = await startGame(t, "walk", { roundTripMs: 40 });
+  await simulation.run(2000);
+  peer.roundTripMs = 1200;
+  await simulation.run(8000);
+  assert.deepEqual(types(peer), ["joined", "resynced"]);
+  assert.ok(client.stats.marginUs > 0 && client.stats.marginUs < 100_000);
+});
+
 test("across many lost connections, each command is dealt with once and each event comes once", async (t) => {
   const { simulation, peer, client } = await startGame(t, "combat", { roundTripMs: 100 });
   const { entity, values } = client.view.avatar;
