@@ -44,6 +44,12 @@ impl Account {
     /// event, and how many the client has missed for good or holds from an undone past.
     pub fn reopen(&mut self, events_seen: Option<u64>) -> (u64, u64) {
         let seen = events_seen.unwrap_or(self.events.first());
+        // Only a client that is ahead of the recovery holds undone events, and only until a welcome
+        // reaches it. One that comes back with another count has had that welcome.
+        let claim = events_seen.filter(|&now| self.events.undone_claim.is_none_or(|it| it == now));
+        self.recovered_events = self.recovered_events.filter(|&known| claim > Some(known));
+        self.events.undone_claim = self.recovered_events.and(claim);
+
         let true_of_them = seen.min(self.recovered_events.unwrap_or(self.events.end()));
         self.events.forget_before(true_of_them);
         self.events.resend();

@@ -37,6 +37,8 @@ pub(crate) struct EventLog {
     /// The oldest that the present connection has not been sent.
     unsent: Cursor,
     end: u64,
+    /// The count that the client last resumed with, if that took in events which a crash undid.
+    pub(super) undone_claim: Option<u64>,
     bytes: Vec<u8>,
 }
 
@@ -49,7 +51,7 @@ struct Cursor {
 impl EventLog {
     pub fn starting_at(number: u64) -> Self {
         let first = Cursor { number, offset: 0 };
-        Self { first, unsent: first, end: number, bytes: Vec::new() }
+        Self { first, unsent: first, end: number, undone_claim: None, bytes: Vec::new() }
     }
 
     /// The number of the oldest event that is kept.

@@ -115,6 +115,34 @@ fn a_second_crash_repeats_no_event_that_came_after_the_first() {
 }
 
 #[test]
+fn a_drop_just_after_a_restart_repeats_no_event() {
+    for undone in [0, 2] {
+        let config = recording(Config::default());
+        let (mut rig, ada) = with_player(config.clone());
+        rig.run_to(25);
+        let synced = rig.epochs.clone();
+        (0..undone).for_each(|number| rig.order(ada, Act::Echo, number, None));
+        rig.run(1);
+
+        let mut again = recover(&rig, &synced, config);
+        again.clients.insert(0, Default::default());
+        let bob = again.join();
+        (10..15).for_each(|number| again.order(bob, Act::Shout, number, None));
+        again.run(1);
+        // The first welcome never arrives; the second does, but is not acknowledged.
+        let [_, heard] = [(); 2].map(|()| {
+            let back = again.resume(rig.claim(ada));
+            again.cut(back);
+            assert_eq!(again.client(back).welcome.events_lost, u64::from(undone));
+            assert_eq!(again.said(back), [10, 11, 12, 13, 14]);
+            back
+        });
+        let back = again.resume(again.claim(heard));
+        assert_eq!((again.said(back), again.client(back).welcome.events_lost), (vec![], 0));
+    }
+}
+
+#[test]
 fn the_grace_period_starts_again_after_a_crash() {
     let config = Config { resume_grace: ms(1000), ..recording(Config::default()) };
     let (mut rig, ada) = with_player(config.clone());
