@@ -123,6 +123,9 @@ impl Engine {
         }
         let slot = self.connect(session, Some(player), admission);
         let seat = &mut self.seats[place];
+        if seat.connection.is_some() {
+            seat.stayed = seat.stayed.saturating_add(self.awake - seat.since);
+        }
         (seat.connection, seat.since) = (Some(slot), self.awake);
         self.claims.remove(seat);
         seat.credential = admission.credential;

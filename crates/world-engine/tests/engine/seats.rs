@@ -130,6 +130,18 @@ fn a_full_world_refuses_but_gives_up_the_seat_of_a_passer_by() {
 }
 
 #[test]
+fn replacing_a_live_connection_does_not_make_a_regular_a_passer_by() {
+    let (mut rig, regular) = with_player(Config { players_max: 1, ..Config::default() });
+    rig.run(600);
+    let back = rig.resume(rig.claim(regular));
+    rig.cut(back);
+    rig.run(60);
+    let newcomer = rig.knock(Role::Player, "", "");
+    rig.run(1);
+    assert_eq!(rig.closed(newcomer), Some(CloseReason::Full));
+}
+
+#[test]
 fn a_kicked_player_hears_the_last_events_and_the_reason_and_cannot_resume() {
     let (mut rig, ada) = with_player(Config::default());
     rig.order(ada, Act::Echo, 1, None);
