@@ -83,12 +83,11 @@ impl Logs {
     }
 
     /// Adds the error that ends the process, if any, and waits a little for all to be written.
-    pub(crate) fn finish(mut self, failure: Option<&Error>) {
-        match failure {
+    pub(crate) fn finish(self, failure: Option<&Error>) {
+        self.queue.finish(|queue| match failure {
             Some(failure) if self.is_json => error!("{failure}"),
-            Some(failure) => _ = self.queue.write_all(format!("error: {failure}\n").as_bytes()),
+            Some(failure) => _ = queue.write_all(format!("error: {failure}\n").as_bytes()),
             None => {}
-        }
-        self.queue.finish();
+        });
     }
 }

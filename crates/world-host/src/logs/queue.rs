@@ -4,10 +4,10 @@ use std::{
     io::{self, Write},
     sync::{
         atomic::{AtomicU64, Ordering::Relaxed},
-        mpsc::{self, Receiver, SyncSender},
+        mpsc::{self, Receiver, SyncSender, TrySendError},
     },
     thread,
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use tracing::warn;
@@ -16,6 +16,8 @@ use tracing::warn;
 const QUEUE_LINES: usize = 1024;
 /// How long an exiting process waits for a reader to take its last lines.
 pub(crate) const FLUSH_WAIT: Duration = Duration::from_secs(2);
+/// How often it looks for room in a full queue meanwhile.
+const RETRY: Duration = Duration::from_millis(1);
 
 /// There is one standard error to a process, however many hosts it runs.
 static DROPPED_LINES: AtomicU64 = AtomicU64::new(0);
@@ -40,11 +42,22 @@ impl Queue {
         Ok(Self(queue))
     }
 
-    pub(super) fn finish(self) {
+    /// Empties the queue first, so that what `last_words` writes has room.
+    pub(super) fn finish(mut self, last_words: impl FnOnce(&mut Self)) {
+        let deadline = Instant::now() + FLUSH_WAIT;
+        self.drain(deadline);
+        last_words(&mut self);
+        self.drain(deadline);
+    }
+
+    fn drain(&self, deadline: Instant) {
         let (done, written) = mpsc::sync_channel(1);
-        if self.0.try_send(Entry::Flush(done)).is_ok() {
-            _ = written.recv_timeout(FLUSH_WAIT);
+        let is_full = |sent| matches!(sent, Err(TrySendError::Full(_)));
+        while is_full(self.0.try_send(Entry::Flush(done.clone()))) && Instant::now() < deadline {
+            thread::sleep(RETRY);
         }
+        drop(done);
+        _ = written.recv_timeout(deadline.saturating_duration_since(Instant::now()));
     }
 }
 
@@ -76,5 +89,28 @@ impl Write for Queue {
 
     fn flush(&mut self) -> io::Result<()> {
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_last_words_get_through_a_full_queue() {
+        let (sender, entries) = mpsc::sync_channel(QUEUE_LINES);
+        (0..QUEUE_LINES).for_each(|_| sender.send(Entry::Line(Vec::new())).unwrap());
+        let reader = thread::spawn(move || {
+            let mut text = Vec::new();
+            for entry in entries {
+                match entry {
+                    Entry::Line(line) => text.extend(line),
+                    Entry::Flush(done) => _ = done.send(()),
+                }
+            }
+            text
+        });
+        Queue(sender).finish(|queue| queue.write_all(b"fatal").unwrap());
+        assert_eq!(reader.join().unwrap(), b"fatal");
     }
 }
