@@ -1,5 +1,6 @@
 //! Worlds in full swing, with players who steer at random.
 
+use micro::crowd_world;
 use world_combat::{Controls, Fire, combat};
 use world_core::{
     Input, MessageInfo, Named, Setup, TickInput, TickOutput, Workers, World, prelude::*,
@@ -17,8 +18,6 @@ const TICK_RATE_HZ: u32 = 60;
 const BUDGET_BYTES_PER_SECOND: u32 = 32_000;
 /// Each player changes their mind twice a second.
 const STEER_TICKS: u32 = 30;
-const VIEW_RADIUS: f64 = 31.0;
-const OTHERS_IN_VIEW: f64 = 50.0;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Profile {
@@ -53,12 +52,12 @@ impl Profile {
     }
 
     pub fn world(self, players: u32) -> World {
-        let (setup, whole) = (Setup::default(), |units: f64| Fx::from_int(units as i32));
+        let setup = Setup::default();
         let (game, setup) = match self {
-            Self::Crowd => (walk(), setup.with("walk", "field_size", whole(crowd_field(players)))),
+            Self::Crowd => return crowd_world(players),
             Self::OneSpot => (walk(), setup.with("walk", "field_size", fx!(10))),
             Self::Arena => {
-                let radius = whole(10.0 * f64::from(players).sqrt());
+                let radius = Fx::from_int((100 * players).isqrt() as i32);
                 let setup = setup.with("round", "start_radius", radius);
                 let setup = setup.with("round", "end_radius", radius);
                 (arena(), setup.with("resources", "refill_per_tick", players as i32 / 3))
@@ -71,15 +70,6 @@ impl Profile {
     fn snapshot_ticks(self) -> u32 {
         if self == Self::Arena { 2 } else { 3 }
     }
-}
-
-/// The side of a field on which each sees 50 others, allowing for views that the walls cut short.
-fn crowd_field(players: u32) -> f64 {
-    let in_view = |side: f64| {
-        let r = VIEW_RADIUS / side;
-        f64::from(players - 1) * r * r * (std::f64::consts::PI - 8.0 / 3.0 * r + r * r / 2.0)
-    };
-    (40..).map(f64::from).find(|&side| in_view(side) <= OTHERS_IN_VIEW).expect("it falls to zero")
 }
 
 pub struct Scene {

@@ -1,0 +1,68 @@
+//! How a tick grows with the world, and what a second thread gains.
+//!
+//! `cargo bench -p micro --bench scale` times every tick on its own, because Criterion gives no
+//! percentiles. The cases take turns, so that the machine's ups and downs reach them all.
+
+mod crowd;
+mod flock;
+
+use std::time::Duration;
+
+use world_core::Workers;
+
+const ROUNDS: usize = 10;
+const WARM_UP_TICKS: usize = 120;
+
+/// A world that can say how long its next tick took.
+trait Timed {
+    fn tick(&mut self) -> Duration;
+}
+
+struct Case {
+    name: &'static str,
+    size: u32,
+    threads: usize,
+    world: Box<dyn Timed>,
+    times: Vec<Duration>,
+}
+
+impl Case {
+    fn new<T: Timed + 'static>(
+        name: &'static str,
+        build: fn(u32, Workers) -> T,
+        (size, threads): (u32, usize),
+    ) -> Self {
+        let mut world = Box::new(build(size, Workers::new(threads).expect("threads start")));
+        (0..WARM_UP_TICKS).for_each(|_| _ = world.tick());
+        Self { name, size, threads, world, times: Vec::new() }
+    }
+
+    fn print(&mut self) {
+        let Self { name, size, threads, times, .. } = self;
+        times.sort_unstable();
+        let mean = times.iter().sum::<Duration>() / times.len() as u32;
+        let [p50, p99] = [50, 99].map(|percent| times[times.len() * percent / 100]);
+        let [mean_ms, p50_ms, p99_ms] = [mean, p50, p99].map(|time| time.as_secs_f64() * 1e3);
+        let each_ns = mean.as_nanos() / u128::from(*size);
+        println!(
+            "{name:<8}{size:>8}{threads:>9}{mean_ms:>10.3}{p50_ms:>10.3}{p99_ms:>10.3}{each_ns:>10}"
+        );
+    }
+}
+
+fn compare(mut cases: Vec<Case>, ticks_a_round: usize) {
+    for _ in 0..ROUNDS {
+        for Case { world, times, .. } in &mut cases {
+            times.extend((0..ticks_a_round).map(|_| world.tick()));
+        }
+    }
+    cases.iter_mut().for_each(Case::print);
+}
+
+fn main() {
+    println!("world       size  threads   mean ms    p50 ms    p99 ms   ns each");
+    let crowds = [(1_000, 1), (1_000, 2), (10_000, 1), (10_000, 2)];
+    compare(crowds.map(|case| Case::new("crowd", crowd::Crowd::new, case)).into(), 300);
+    let flocks = [(100_000, 1), (100_000, 2)];
+    compare(flocks.map(|case| Case::new("flock", flock::Flock::new, case)).into(), 30);
+}
