@@ -16,7 +16,9 @@ export const app = new App(wishes.has("generic"), handle);
 
 /** Keeps both for a reload, and the token out of any link that is copied from the address bar. */
 function remember() {
-  const address = `${location.pathname}${location.search}${wishes.size ? `#${wishes}` : ""}`;
+  // A wish with no value, such as `play`, stays as it was typed.
+  const fragment = `${wishes}`.replaceAll(/=(?=&|$)/g, "");
+  const address = `${location.pathname}${location.search}${fragment && `#${fragment}`}`;
   history.replaceState({ token, name: name.value }, "", address);
 }
 
