@@ -34,6 +34,11 @@ impl Clock {
         Self { now, wall, source }
     }
 
+    /// The last reading, which costs nothing.
+    pub(crate) fn latest(&self) -> Moment {
+        self.now
+    }
+
     pub(crate) fn read(&mut self) -> Moment {
         let (instant, wall) = (self.source)();
         let elapsed = instant - self.now.instant;

@@ -4,8 +4,8 @@ use sha2::{Digest, Sha256};
 use world_core::{Credential, OutsideId};
 use world_protocol::{Hello, ResumeToken, Role};
 
-/// Something that reached the host since the last batch. A session is any number that no other
-/// open connection has.
+/// Something that reached the host since the last batch. A session is a number whose low half no
+/// other open connection has. That half indexes a table, so keep it small.
 #[derive(Clone, Copy)]
 pub enum Arrival<'a> {
     /// A connection passed the handshake.

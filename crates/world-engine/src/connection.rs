@@ -17,6 +17,8 @@ pub(crate) struct Connection {
     pub margin_us: Option<i32>,
     /// The number of a spectator's next event. A player's are numbered by their seat.
     pub next_event: u64,
+    /// The count it last acknowledged. Most packets repeat it, and need no look at the ledger.
+    pub events_seen: Option<u64>,
     pub pacing: Pacing,
 }
 
@@ -43,6 +45,10 @@ impl Pacing {
     pub fn has_turn(&self, batch: &RangeInclusive<u64>, turns: u64, ticks: u64) -> bool {
         let before = (batch.start() + self.offset) % ticks * turns % ticks;
         before + (batch.end() - batch.start() + 1) * turns >= ticks
+    }
+
+    pub fn prefetch(&self) {
+        self.in_flight.front().map(cache_hint::prefetch);
     }
 
     pub fn in_flight(&self) -> usize {

@@ -1,7 +1,6 @@
 //! One player's input between its arrival and its tick.
 
-use std::collections::VecDeque;
-
+use smallvec::SmallVec;
 use world_core::{Fx, Input, PlayerId, TickInput};
 use world_protocol::Receipt;
 
@@ -11,6 +10,9 @@ const HELD_WAITING_MAX: usize = 1024;
 const COMMANDS_WAITING_MAX: usize = 1024;
 /// The bytes of those commands.
 const COMMAND_BYTES_MAX: usize = 64 << 10;
+
+/// Ordinary input fits in the seat itself, which spares a trip to memory.
+type Bytes = SmallVec<[u8; 16]>;
 
 /// Input that has taken effect.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -43,7 +45,7 @@ pub(crate) struct Full;
 #[derive(Default)]
 pub(crate) struct Controls {
     /// The held input in force. Only changes enter a tick, which keeps recordings small.
-    held: Vec<u8>,
+    held: Bytes,
     held_applied: Applied,
     /// No held input may go into a tick before this one, which last set it.
     pub held_since: u64,
@@ -51,8 +53,8 @@ pub(crate) struct Controls {
     /// The newest sequences that have arrived.
     pub held_heard: u64,
     pub command_heard: u64,
-    waiting_held: Queue<()>,
-    waiting_commands: Queue<Verdict>,
+    waiting_held: Queue<(), 2>,
+    waiting_commands: Queue<Verdict, 0>,
 }
 
 impl Controls {
@@ -66,7 +68,7 @@ impl Controls {
     /// Commands go on waiting: their sender was not told otherwise.
     pub fn reset_held(&mut self, neutral: &[u8], tick: u64) {
         self.waiting_held.drop_from(0);
-        neutral.clone_into(&mut self.held);
+        replace(&mut self.held, neutral);
         (self.held_applied, self.held_since, self.held_heard) = (Applied::default(), tick, 0);
     }
 
@@ -98,7 +100,7 @@ impl Controls {
 
     /// The first tick at which a new command keeps the order of those before it.
     pub fn next_command_tick(&self) -> u64 {
-        self.waiting_commands.entries.back().map_or(self.command_applied, |last| last.at).tick
+        self.waiting_commands.entries.last().map_or(self.command_applied, |last| last.at).tick
     }
 
     /// Has a command dealt with at a tick to come.
@@ -137,18 +139,19 @@ impl Controls {
 }
 
 /// Makes `held` equal to `bytes`, and tells whether it was not.
-fn replace(held: &mut Vec<u8>, bytes: &[u8]) -> bool {
-    let differs = held != bytes;
+fn replace(held: &mut Bytes, bytes: &[u8]) -> bool {
+    let differs = held[..] != *bytes;
     if differs {
-        bytes.clone_into(held);
+        held.clear();
+        held.extend_from_slice(bytes);
     }
     differs
 }
 
 /// Byte strings that wait for their ticks, in tick order.
-struct Queue<T> {
-    entries: VecDeque<Waiting<T>>,
-    bytes: Vec<u8>,
+struct Queue<T, const INLINE: usize> {
+    entries: SmallVec<[Waiting<T>; INLINE]>,
+    bytes: Bytes,
 }
 
 struct Waiting<T> {
@@ -157,32 +160,34 @@ struct Waiting<T> {
     length: usize,
 }
 
-impl<T> Default for Queue<T> {
+impl<T, const INLINE: usize> Default for Queue<T, INLINE> {
     fn default() -> Self {
-        Self { entries: VecDeque::new(), bytes: Vec::new() }
+        Self { entries: SmallVec::new(), bytes: Bytes::new() }
     }
 }
 
-impl<T> Queue<T> {
+impl<T: Copy, const INLINE: usize> Queue<T, INLINE> {
     fn push(&mut self, at: Applied, detail: T, bytes: &[u8]) {
-        self.entries.push_back(Waiting { at, detail, length: bytes.len() });
+        self.entries.push(Waiting { at, detail, length: bytes.len() });
         self.bytes.extend_from_slice(bytes);
     }
 
     fn drop_from(&mut self, tick: u64) {
-        while let Some(dropped) = self.entries.pop_back_if(|last| last.at.tick >= tick) {
-            self.bytes.truncate(self.bytes.len() - dropped.length);
+        while let Some(last) = self.entries.last().filter(|last| last.at.tick >= tick) {
+            self.bytes.truncate(self.bytes.len() - last.length);
+            self.entries.pop();
         }
     }
 
     #[inline]
     fn take_due(&mut self, tick: u64, mut take: impl FnMut(Applied, T, &[u8])) {
-        let mut taken = 0;
-        while let Some(due) = self.entries.pop_front_if(|first| first.at.tick <= tick) {
+        let (mut count, mut taken) = (0, 0);
+        for due in self.entries.iter().take_while(|entry| entry.at.tick <= tick) {
             take(due.at, due.detail, &self.bytes[taken..taken + due.length]);
-            taken += due.length;
+            (count, taken) = (count + 1, taken + due.length);
         }
-        if taken > 0 {
+        if count > 0 {
+            self.entries.drain(..count);
             self.bytes.drain(..taken);
         }
     }

@@ -30,6 +30,8 @@ mod ledger;
 mod outbound;
 mod report;
 mod seat;
+mod sessions;
+mod slots;
 
 pub use arrival::{Admission, Arrival};
 pub use config::{Config, LateInput};

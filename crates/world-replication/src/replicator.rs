@@ -95,6 +95,7 @@ impl Replicator {
         if due.is_empty() {
             return;
         }
+        due.iter().for_each(|due| cache_hint::prefetch(&self.viewers[due.viewer]));
         self.viewpoints.clear();
         self.viewpoints.extend(due.iter().map(|due| self.viewers[due.viewer].viewpoint(world)));
         let typical_radius = self.viewpoints.iter().flatten().next().map_or(Fx::ONE, |v| v.radius);
@@ -166,7 +167,11 @@ impl Span {
     fn write(&mut self, scene: &Scene, world: &World) {
         let Self { turns, scratch, messages } = self;
         messages.clear();
-        for Turn { due, viewer, viewpoint, message } in turns {
+        let mut turns = turns.iter_mut().peekable();
+        while let Some(Turn { due, viewer, viewpoint, message }) = turns.next() {
+            if let Some(next) = turns.peek() {
+                next.viewer.prefetch();
+            }
             let start = messages.len();
             viewer.write_snapshot(scene, world, *viewpoint, due, scratch, messages);
             *message = start..messages.len();

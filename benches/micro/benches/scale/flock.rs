@@ -1,4 +1,4 @@
-//! A compute-heavy world: birds that keep apart, keep together and fly the way their neighbours do.
+//! A compute-heavy world: birds that keep apart, and fly the way their neighbours do.
 
 use std::{
     hint::black_box,
@@ -9,8 +9,8 @@ use world_core::{Setup, TickInput, TickOutput, Workers, World, prelude::*};
 
 use crate::Timed;
 
-/// With one bird to a square unit, each has about 50 neighbours.
-const SIGHT: Fx = fx!(4);
+/// With one bird to a square unit, each has about 28 neighbours.
+const SIGHT: Fx = fx!(3);
 const SPEED: Fx = fx!(5);
 
 pub struct Flock {
@@ -59,14 +59,17 @@ struct Neighbours(Read<Transform>);
 
 impl Phase for Neighbours {
     const NAME: &str = "neighbours";
-    type Output = Grid<Angle>;
+    type Output = Grid<Vec2>;
 
     fn declare(d: &mut Declare) -> Self {
         Self(d.read())
     }
 
     fn compute(&self, _: &Tick, world: &View, grid: &mut Self::Output) -> Outcome {
-        grid.rebuild(SIGHT, world.each(self.0).map(|(_, bird)| (bird.position, bird.heading)));
+        grid.rebuild(
+            SIGHT,
+            world.each(self.0).map(|(_, bird)| (bird.position, bird.heading.direction())),
+        );
         Ok(())
     }
 }
@@ -89,10 +92,10 @@ impl Phase for Flight {
     fn compute(&self, tick: &Tick, world: &View, moves: &mut Self::Output) -> Outcome {
         let neighbours = tick.result(self.neighbours);
         for (entity, bird) in world.each_in(tick.span(), self.transform) {
-            let urges = neighbours.near(bird.position, SIGHT).map(|(at, heading)| {
+            let urges = neighbours.near(bird.position, SIGHT).map(|(at, way)| {
                 let toward = at - bird.position;
                 let too_close = at.within(bird.position, Fx::ONE);
-                heading.direction() / 8 + if too_close { -toward } else { toward / 64 }
+                way / 8 + if too_close { -toward } else { Vec2::ZERO }
             });
             let heading = Angle::of(urges.fold(Vec2::ZERO, |sum, urge| sum + urge));
             let to = bird.position + heading.direction() * tick.share(SPEED);

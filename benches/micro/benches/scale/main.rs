@@ -11,7 +11,6 @@ use std::time::Duration;
 use world_core::Workers;
 
 const ROUNDS: usize = 10;
-const WARM_UP_TICKS: usize = 120;
 
 /// A world that can say how long its next tick took.
 trait Timed {
@@ -32,8 +31,7 @@ impl Case {
         build: fn(u32, Workers) -> T,
         (size, threads): (u32, usize),
     ) -> Self {
-        let mut world = Box::new(build(size, Workers::new(threads).expect("threads start")));
-        (0..WARM_UP_TICKS).for_each(|_| _ = world.tick());
+        let world = Box::new(build(size, Workers::new(threads).expect("threads start")));
         Self { name, size, threads, world, times: Vec::new() }
     }
 
@@ -51,6 +49,9 @@ impl Case {
 }
 
 fn compare(mut cases: Vec<Case>, ticks_a_round: usize) {
+    for Case { world, .. } in &mut cases {
+        (0..ticks_a_round).for_each(|_| _ = world.tick());
+    }
     for _ in 0..ROUNDS {
         for Case { world, times, .. } in &mut cases {
             times.extend((0..ticks_a_round).map(|_| world.tick()));
@@ -62,7 +63,7 @@ fn compare(mut cases: Vec<Case>, ticks_a_round: usize) {
 fn main() {
     println!("world       size  threads   mean ms    p50 ms    p99 ms   ns each");
     let crowds = [(1_000, 1), (1_000, 2), (10_000, 1), (10_000, 2)];
-    compare(crowds.map(|case| Case::new("crowd", crowd::Crowd::new, case)).into(), 300);
+    compare(crowds.map(|case| Case::new("crowd", crowd::Crowd::new, case)).into(), 100);
     let flocks = [(100_000, 1), (100_000, 2)];
-    compare(flocks.map(|case| Case::new("flock", flock::Flock::new, case)).into(), 30);
+    compare(flocks.map(|case| Case::new("flock", flock::Flock::new, case)).into(), 5);
 }

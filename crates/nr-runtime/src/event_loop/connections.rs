@@ -16,6 +16,9 @@ use crate::session::{Context, Session};
 use crate::transport::{Scratch, Socket, Stream, Transport};
 use crate::{CloseReason, Hooks, SessionId};
 
+/// Writes between two looks at the clock.
+const WRITES_IN_A_ROW: usize = 8;
+
 pub(super) struct Connections<H: Hooks> {
     pub(super) context: Context<H>,
     registry: Registry,
@@ -112,6 +115,11 @@ impl<H: Hooks> Connections<H> {
         }
     }
 
+    /// Has a connection, if there is one, fetched while a system call for another runs.
+    pub(super) fn prefetch(&self, index: usize) {
+        self.slots.get(index).map(cache_hint::prefetch);
+    }
+
     /// Reads an open session at once. Handshakes are slow, so the others wait their turn.
     pub(super) fn note(&mut self, event: &Event) {
         let index = event.token().0;
@@ -127,8 +135,10 @@ impl<H: Hooks> Connections<H> {
     }
 
     pub(super) fn deliver(&mut self, mail: &Mail) {
+        let loops = self.context.port.config.event_loops;
+        mail.iter().for_each(|(id, _)| self.prefetch(id.index as usize / loops));
         for (id, letter) in mail.iter() {
-            let index = id.index as usize / self.context.port.config.event_loops;
+            let index = id.index as usize / loops;
             let session = self.slots.get_mut(index).and_then(|slot| slot.session.as_mut());
             let Some(session) = session.filter(|session| session.id() == id) else { continue };
             match letter {
@@ -144,9 +154,12 @@ impl<H: Hooks> Connections<H> {
     /// Writes and serves until nothing is left or it is `until`, but always makes some progress.
     pub(super) fn work(&mut self, until: Instant) {
         while let Some(index) = self.to_write.pop_front() {
+            if let Some(&next) = self.to_write.front() {
+                self.prefetch(next);
+            }
             self.slots[index].in_to_write = false;
             self.act(index, Session::flush);
-            if Instant::now() >= until {
+            if self.to_write.len().is_multiple_of(WRITES_IN_A_ROW) && Instant::now() >= until {
                 break;
             }
         }

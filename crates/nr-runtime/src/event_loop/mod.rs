@@ -82,7 +82,7 @@ impl<H: Hooks> EventLoop<H> {
             self.wait_for_sockets();
         }
 
-        let now = Instant::now();
+        let now = self.connections.context.clock.read().instant;
         let slice_end = now + WORK_SLICE;
         let next_pass = self.sweep.next_pass(self.sessions());
         self.connections.work(next_pass.map_or(slice_end, |pass| pass.min(slice_end)));
@@ -142,7 +142,12 @@ impl<H: Hooks> EventLoop<H> {
             Err(error) if error.kind() == ErrorKind::Interrupted => return,
             result => result.expect("polling fails only on a bad descriptor or buffer"),
         }
-        for event in &self.events {
+        self.connections.context.clock.read();
+        let mut events = self.events.iter().peekable();
+        while let Some(event) = events.next() {
+            if let Some(next) = events.peek() {
+                self.connections.prefetch(next.token().0);
+            }
             match (event.token(), &mut self.acceptor) {
                 (LISTENER, Some(acceptor)) => acceptor.note_ready(polled_at),
                 (LISTENER | WAKER, _) => {}

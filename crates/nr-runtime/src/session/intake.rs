@@ -69,11 +69,12 @@ impl<H: Hooks> Receiver for Intake<'_, H> {
     }
 
     fn frame(&mut self, message: Option<&[u8]>) -> Result<(), CloseReason> {
-        // Read for each frame, since the process may have stood still just before this one.
-        let now = self.context.clock.read();
-        if !self.state.rate.admit(now) {
+        // The process may have stood still since the loop read its clock, which would excuse this.
+        let (clock, rate) = (&mut self.context.clock, &mut self.state.rate);
+        if !rate.admit(clock.latest()) && !rate.admit(clock.read()) {
             return Err(CloseReason::RateLimited);
         }
+        let now = clock.latest();
         let Phase::Open { heard_at, probed, .. } = &mut self.state.phase else {
             return message.map_or(Ok(()), |payload| self.greet(payload, now.running));
         };

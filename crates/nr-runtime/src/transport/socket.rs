@@ -1,12 +1,13 @@
 //! A TCP socket with what is known of its readiness, so that no system call is made in vain.
 
-use std::io::{self, ErrorKind, IoSlice, Read, Write};
+use std::io::{self, ErrorKind, IoSlice, Write};
 use std::net::Shutdown;
 use std::sync::Arc;
 
 use mio::event::Event;
 use mio::net::TcpStream;
 use mio::{Interest, Registry, Token};
+use rustix::net::{RecvFlags, SendFlags, recv, send};
 
 use crate::CloseReason;
 use crate::stats::Counters;
@@ -78,9 +79,12 @@ impl Socket {
     }
 
     /// Reads once. A socket that broke on writing still gives up what it had received.
+    #[inline]
     pub(super) fn read<'a>(&mut self, buffer: &'a mut [u8]) -> Result<&'a [u8], CloseReason> {
         self.counters.socket_reads.add(1);
-        match self.stream.read(buffer) {
+        // Rustix makes the call itself. The C library would wrap it for thread cancellation.
+        let stream = &self.stream;
+        match stream.try_io(|| Ok(recv(stream, &mut *buffer, RecvFlags::empty())?.0)) {
             Ok(len @ 1..) => {
                 self.counters.bytes_received.add(len);
                 self.readable = len == buffer.len() || self.hung_up || !SHORT_READ_EMPTIES;
@@ -104,6 +108,7 @@ impl Socket {
         self.broken |= self.stream.shutdown(Shutdown::Write).is_err();
     }
 
+    #[inline]
     fn write_with(
         &mut self,
         mut write: impl FnMut(&mut TcpStream) -> io::Result<usize>,
@@ -126,8 +131,9 @@ impl Socket {
 
 /// A write takes at least one byte or fails; a failure's cause stays in the socket's state.
 impl Write for Socket {
+    #[inline]
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.write_with(|stream| stream.write(bytes))
+        self.write_with(|stream| stream.try_io(|| Ok(send(&*stream, bytes, SendFlags::empty())?)))
     }
 
     fn write_vectored(&mut self, slices: &[IoSlice<'_>]) -> io::Result<usize> {

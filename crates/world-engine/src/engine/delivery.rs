@@ -123,7 +123,7 @@ impl Engine {
         for (session, id, received_at) in self.pings.drain(..) {
             let waited_us = micros_between(received_at, self.now).clamp(0, u32::MAX.into()) as u32;
             // Before a welcome too: it shows a client whose join is deferred that the host lives.
-            if self.slots.contains_key(&session) {
+            if self.sessions.slot_of(session).is_some() {
                 mail.send(session, &HostMessage::Pong(Pong { id, tick, until_seal_us, waited_us }));
             }
         }

@@ -71,7 +71,7 @@ impl Engine {
 
     fn join(&mut self, session: u64, admission: &Admission) -> Result<(), CloseReason> {
         self.check_open()?;
-        let taken = self.slots.len() - self.stats.spectators + self.stats.players_away;
+        let taken = self.sessions.len() - self.stats.spectators + self.stats.players_away;
         let limit = self.config.players_max.min(World::SEATS_MAX as usize / 2);
         if taken >= limit && !self.evict_passer_by() {
             return Err(CloseReason::Full);
@@ -153,10 +153,11 @@ impl Engine {
             heard_at: self.awake,
             margin_us: None,
             next_event: 0,
+            events_seen: None,
             pacing: Pacing::new(self.connected_so_far, self.config.snapshot_rate_hz as usize),
         };
         self.connections.insert(slot, connection);
-        self.slots.insert(session, slot);
+        self.sessions.insert(session, slot);
         self.connected_so_far += 1;
         self.stats.bots += usize::from(admission.own_bot);
         self.stats.spectators += usize::from(player.is_none());

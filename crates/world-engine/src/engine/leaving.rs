@@ -34,7 +34,7 @@ impl Engine {
     /// Fences a session off: whatever else comes from it, its close too, is ignored.
     pub(super) fn forget(&mut self, slot: usize) -> Connection {
         let connection = self.connections.remove(slot).expect("only slots in use are named");
-        self.slots.remove(&connection.session);
+        self.sessions.remove(connection.session);
         self.stats.bots -= usize::from(connection.own_bot);
         self.stats.spectators -= usize::from(connection.player.is_none());
         if connection.welcomed {

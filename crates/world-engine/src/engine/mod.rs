@@ -6,7 +6,7 @@ mod leaving;
 mod packets;
 mod recovery;
 
-use std::{collections::BTreeMap, time::Duration};
+use std::time::Duration;
 
 use world_core::{Input, MatchState, TickInput, World};
 use world_journal::Checkpoint;
@@ -19,7 +19,9 @@ use crate::{
     connection::Connection,
     history::History,
     ledger::Ledger,
-    seat::{Claims, Seat, Slots},
+    seat::{Claims, Seat},
+    sessions::Sessions,
+    slots::Slots,
 };
 
 /// A gap between batches beyond one step and this much is time that the host stood still.
@@ -36,8 +38,8 @@ pub struct Engine {
     seats: Slots<Seat>,
     claims: Claims,
     connections: Slots<Connection>,
-    /// The slot of each session. One that the engine has closed is absent, and so fenced off.
-    slots: BTreeMap<u64, usize>,
+    /// One that the engine has closed is absent, and so fenced off.
+    sessions: Sessions,
     replicator: Replicator,
     due: Vec<Due>,
     /// Pings to answer after this batch's ticks: session, id and time of arrival.
@@ -78,7 +80,7 @@ impl Engine {
             seats: Slots::default(),
             claims: Claims::default(),
             connections: Slots::default(),
-            slots: BTreeMap::new(),
+            sessions: Sessions::default(),
             replicator: Replicator::new(&world),
             due: Vec::new(),
             pings: Vec::new(),
@@ -187,6 +189,7 @@ impl Engine {
         out: &mut Outbound,
     ) -> Result<(), Halt> {
         let recording = self.config.checkpoint_ticks.is_some();
+        self.prefetch();
         for arrival in arrivals {
             self.receive(arrival, batch, &mut out.mail);
         }
@@ -213,6 +216,14 @@ impl Engine {
         Ok(())
     }
 
+    /// Packets come in any order, so each would wait for memory several times.
+    fn prefetch(&self) {
+        self.sessions.prefetch();
+        self.connections.prefetch();
+        self.connections.iter().for_each(|connection| connection.pacing.prefetch());
+        self.seats.prefetch();
+    }
+
     fn receive(&mut self, arrival: Arrival<'_>, batch: &Batch, mail: &mut Mail) {
         match arrival {
             Arrival::Accepted { session, admission } => {
@@ -224,7 +235,7 @@ impl Engine {
                 self.packet(session, bytes, received_at, batch, mail);
             }
             Arrival::Closed { session } => {
-                if let Some(&slot) = self.slots.get(&session) {
+                if let Some(slot) = self.sessions.slot_of(session) {
                     self.lose(slot, true);
                 }
             }
@@ -291,6 +302,6 @@ impl Engine {
         stats.final_tick = self.history.settled().tick();
         stats.epoch = self.schedule.epoch();
         stats.entities = self.history.world.entity_count();
-        stats.players = self.slots.len() - stats.spectators;
+        stats.players = self.sessions.len() - stats.spectators;
     }
 }

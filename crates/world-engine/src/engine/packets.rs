@@ -47,7 +47,7 @@ impl Engine {
         batch: &Batch,
         mail: &mut Mail,
     ) {
-        let Some(&slot) = self.slots.get(&session) else { return };
+        let Some(slot) = self.sessions.slot_of(session) else { return };
         let outcome = ClientMessage::decode(bytes)
             .map_err(|error| Offence(error.close_reason(), error.to_string()))
             .and_then(|message| self.message(slot, message, received_at, batch));
@@ -90,7 +90,8 @@ impl Engine {
 
     fn acknowledge(&mut self, slot: usize, acks: Acks, at: Duration) -> Result<(), CloseReason> {
         let connection = &mut self.connections[slot];
-        let account = connection.player.and_then(|player| self.ledger.account(player));
+        let is_news = connection.events_seen.replace(acks.events_seen) != Some(acks.events_seen);
+        let account = connection.player.filter(|_| is_news).and_then(|id| self.ledger.account(id));
         let possible =
             acks.snapshot_tick.is_none_or(|tick| connection.pacing.acknowledge(tick, at))
                 && account.is_none_or(|account| account.acknowledge(acks.events_seen));

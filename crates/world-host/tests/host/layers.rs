@@ -4,8 +4,9 @@ use std::{fs, path::Path};
 
 /// Each layer with all the crates that it may use. Games, bots and tools are built on these.
 const LAYERS: &[(&str, &[&str])] = &[
+    ("cache-hint", &[]),
     ("to-world", &[]),
-    ("nr-runtime", &[]),
+    ("nr-runtime", &["cache-hint"]),
     ("world-schedule", &[]),
     ("world-web", &[]),
     ("world-derive", &[]),
@@ -15,11 +16,18 @@ const LAYERS: &[(&str, &[&str])] = &[
     ("world-testkit", &["world-core"]),
     ("world-protocol", &["world-core"]),
     ("world-journal", &["world-core"]),
-    ("world-replication", &["world-core", "world-protocol"]),
+    ("world-replication", &["cache-hint", "world-core", "world-protocol"]),
     ("world-client", &["world-core", "world-protocol"]),
     (
         "world-engine",
-        &["world-core", "world-journal", "world-protocol", "world-replication", "world-schedule"],
+        &[
+            "cache-hint",
+            "world-core",
+            "world-journal",
+            "world-protocol",
+            "world-replication",
+            "world-schedule",
+        ],
     ),
     (
         "world-host",

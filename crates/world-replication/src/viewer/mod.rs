@@ -61,6 +61,10 @@ impl Viewer {
         self.known.len()
     }
 
+    pub fn prefetch(&self) {
+        cache_hint::prefetch(&self.known[..]);
+    }
+
     pub fn viewpoint(&self, world: &World) -> Option<Viewpoint> {
         world.viewpoint(self.player?)
     }
@@ -92,7 +96,6 @@ impl Viewer {
         let start = out.len();
         let room = due.budget_bytes.saturating_sub(repaid + start - message_start);
         if !self.crowded {
-            // Copying first also fetches the list into the cache in one go.
             backup.clone_from(&self.known);
             sight.look(eyes, &mut self.known);
             self.write_delta(scene, components, out);
