@@ -43,6 +43,15 @@ impl Workers {
         self.pool_for(entities).map_or(1, ThreadPool::current_num_threads)
     }
 
+    /// Runs `work` on one of the threads. Ticks made inside it start on their jobs at once, and
+    /// never wait for a thread that has yet to wake; outside, each stage is handed over and back.
+    pub fn enter<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
+        match &self.pool {
+            Some(pool) => pool.install(work),
+            None => work(),
+        }
+    }
+
     /// Calls `work` with each job and its position, side by side if `entities` makes that pay.
     pub fn for_each<T: Send>(
         &self,

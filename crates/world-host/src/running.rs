@@ -36,8 +36,11 @@ pub struct Running {
 impl Running {
     pub(crate) fn start(offer: &Offer, build: &str, settings: &Settings) -> Result<Self, Error> {
         let workers = Workers::new(settings.threads)?.timed(stopwatch);
-        let config =
-            Config { workers, outgoing: offer.outside.is_some(), ..settings.engine.clone() };
+        let config = Config {
+            workers: workers.clone(),
+            outgoing: offer.outside.is_some(),
+            ..settings.engine.clone()
+        };
         let Begun { mut engine, header, writer } =
             recording::begin(offer, build, settings, config)?;
 
@@ -81,7 +84,7 @@ impl Running {
                 let crew = Crew { scope, control: &orders };
                 // Once the last batch is out, those who wait for a stop can go too.
                 crew.spawn("publisher", || publisher.run().map(|()| orders.stop()));
-                crew.spawn("coordinator", || coordinator.run(ingress, outbound));
+                crew.spawn("coordinator", || workers.enter(|| coordinator.run(ingress, outbound)));
                 crew.spawn("pump", || pump.run([&game_port, &admin_port]));
                 if let Some(bots) = bots {
                     crew.spawn("bots", || bots.run(&orders));

@@ -2,6 +2,7 @@
 //!
 //! `cargo bench -p micro --bench scale` times every tick on its own, because Criterion gives no
 //! percentiles. The cases take turns, so that the machine's ups and downs reach them all.
+//! `-- crowd` or `-- flock` runs only that world.
 
 mod crowd;
 mod flock;
@@ -13,7 +14,7 @@ use world_core::Workers;
 const ROUNDS: usize = 10;
 
 /// A world that can say how long its next tick took.
-trait Timed {
+trait Timed: Send {
     fn tick(&mut self) -> Duration;
 }
 
@@ -21,6 +22,7 @@ struct Case {
     name: &'static str,
     size: u32,
     threads: usize,
+    workers: Workers,
     world: Box<dyn Timed>,
     times: Vec<Duration>,
 }
@@ -31,8 +33,9 @@ impl Case {
         build: fn(u32, Workers) -> T,
         (size, threads): (u32, usize),
     ) -> Self {
-        let world = Box::new(build(size, Workers::new(threads).expect("threads start")));
-        Self { name, size, threads, world, times: Vec::new() }
+        let workers = Workers::new(threads).expect("threads start");
+        let world = Box::new(build(size, workers.clone()));
+        Self { name, size, threads, workers, world, times: Vec::new() }
     }
 
     fn print(&mut self) {
@@ -53,8 +56,8 @@ fn compare(mut cases: Vec<Case>, ticks_a_round: usize) {
         (0..ticks_a_round).for_each(|_| _ = world.tick());
     }
     for _ in 0..ROUNDS {
-        for Case { world, times, .. } in &mut cases {
-            times.extend((0..ticks_a_round).map(|_| world.tick()));
+        for Case { workers, world, times, .. } in &mut cases {
+            workers.enter(|| times.extend((0..ticks_a_round).map(|_| world.tick())));
         }
     }
     cases.iter_mut().for_each(Case::print);
@@ -62,8 +65,13 @@ fn compare(mut cases: Vec<Case>, ticks_a_round: usize) {
 
 fn main() {
     println!("world       size  threads   mean ms    p50 ms    p99 ms   ns each");
-    let crowds = [(1_000, 1), (1_000, 2), (10_000, 1), (10_000, 2)];
-    compare(crowds.map(|case| Case::new("crowd", crowd::Crowd::new, case)).into(), 100);
-    let flocks = [(100_000, 1), (100_000, 2)];
-    compare(flocks.map(|case| Case::new("flock", flock::Flock::new, case)).into(), 5);
+    let only = std::env::args().skip(1).find(|word| !word.starts_with('-'));
+    if only.as_ref().is_none_or(|name| name == "crowd") {
+        let crowds = [(1_000, 1), (10_000, 1), (10_000, 2)];
+        compare(crowds.map(|case| Case::new("crowd", crowd::Crowd::new, case)).into(), 60);
+    }
+    if only.as_ref().is_none_or(|name| name == "flock") {
+        let flocks = [(100_000, 1), (100_000, 2)];
+        compare(flocks.map(|case| Case::new("flock", flock::Flock::new, case)).into(), 5);
+    }
 }

@@ -16,6 +16,13 @@ impl Disc {
         Self { centre, radius_squared }
     }
 
+    /// Also true of a few points that are tens of thousands of units away, and so a little quicker.
+    #[inline]
+    pub fn may_contain(self, point: Vec2) -> bool {
+        let [x, y] = squared_gaps(point, self.centre);
+        x.wrapping_add(y) <= self.radius_squared
+    }
+
     #[inline]
     pub fn contains(self, point: Vec2) -> bool {
         distance_squared(point, self.centre) <= self.radius_squared
@@ -25,7 +32,13 @@ impl Disc {
 /// In 2^-32ths, saturating.
 #[inline]
 pub(crate) fn distance_squared(one: Vec2, other: Vec2) -> u64 {
+    let [x, y] = squared_gaps(one, other);
+    x.saturating_add(y)
+}
+
+#[inline]
+fn squared_gaps(one: Vec2, other: Vec2) -> [u64; 2] {
     // A square is below 2^64, so its bits are right even where it wraps as an `i64`.
     let squared = |gap: i64| gap.wrapping_mul(gap) as u64;
-    squared(one.x.wide() - other.x.wide()).saturating_add(squared(one.y.wide() - other.y.wide()))
+    [squared(one.x.wide() - other.x.wide()), squared(one.y.wide() - other.y.wide())]
 }

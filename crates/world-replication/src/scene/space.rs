@@ -73,7 +73,7 @@ impl Space {
             self.places[index] = Place { bounds, layer };
         }
         for layer in self.layers.iter_mut().filter(|layer| layer.changed) {
-            layer.rebuild(&self.places, view_radius / 2);
+            layer.rebuild(&self.places, view_radius);
         }
     }
 

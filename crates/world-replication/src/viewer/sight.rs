@@ -108,7 +108,8 @@ impl Sight {
             for batch in run.chunks(u64::BITS as usize) {
                 // Gathered as bits, for a branch on either test would be mispredicted half the time.
                 let mut hits = batch.iter().rev().fold(0, |hits, &(at, index)| {
-                    hits << 1 | u64::from(disc.contains(at) & (considered[index as usize] != look))
+                    hits << 1
+                        | u64::from(disc.may_contain(at) & (considered[index as usize] != look))
                 });
                 while hits != 0 {
                     self.candidates.push(batch[hits.trailing_zeros() as usize].1);
