@@ -173,6 +173,7 @@ impl fmt::Debug for TickInput {
 
 #[inline]
 fn read_input<'a>(reader: &mut Reader<'a>) -> Result<Input<'a>, DecodeError> {
+    #[inline(always)]
     fn player(reader: &mut Reader<'_>) -> Result<PlayerId, DecodeError> {
         Ok(PlayerId { index: reader.varint()?, generation: reader.varint()? })
     }

@@ -179,14 +179,20 @@ impl<T: Copy, const INLINE: usize> Queue<T, INLINE> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn take_due(&mut self, tick: u64, mut take: impl FnMut(Applied, T, &[u8])) {
+        if self.entries.first().is_none_or(|first| first.at.tick > tick) {
+            return;
+        }
         let (mut count, mut taken) = (0, 0);
         for due in self.entries.iter().take_while(|entry| entry.at.tick <= tick) {
             take(due.at, due.detail, &self.bytes[taken..taken + due.length]);
             (count, taken) = (count + 1, taken + due.length);
         }
-        if count > 0 {
+        if count == self.entries.len() {
+            self.entries.clear();
+            self.bytes.clear();
+        } else {
             self.entries.drain(..count);
             self.bytes.drain(..taken);
         }

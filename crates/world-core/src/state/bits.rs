@@ -17,9 +17,14 @@ impl Bits {
     #[inline]
     pub fn insert(&mut self, index: usize) {
         if index / 64 >= self.0.len() {
-            self.0.resize(index / 64 + 1, 0);
+            self.grow(index / 64 + 1);
         }
         self.0[index / 64] |= 1 << (index % 64);
+    }
+
+    #[cold]
+    fn grow(&mut self, words: usize) {
+        self.0.resize(words, 0);
     }
 
     /// Takes `index` out.

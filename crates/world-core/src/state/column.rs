@@ -70,11 +70,16 @@ impl<T: Data> Column<T> {
 
     #[inline]
     pub fn insert(&mut self, index: usize, value: T) {
-        if index >= self.rows.len() {
-            self.rows.resize_with(index + 1, T::default);
+        if !self.present.contains(index) {
+            self.make_room(index);
         }
-        self.present.insert(index);
         *self.touch(index) = value;
+    }
+
+    #[inline(never)]
+    fn make_room(&mut self, index: usize) {
+        self.rows.resize_with(self.rows.len().max(index + 1), T::default);
+        self.present.insert(index);
     }
 
     #[inline]

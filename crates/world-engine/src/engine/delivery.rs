@@ -5,7 +5,7 @@ use std::{
     panic::{AssertUnwindSafe, catch_unwind, resume_unwind},
 };
 
-use world_core::{Addressees, Effect, Input, PlayerId, TickError};
+use world_core::{Addressees, Effect, PlayerId, TickError};
 use world_protocol::{
     Close, CloseReason, CommandRefused, Delivery, Event, HostMessage, Pong, Receipt,
 };
@@ -22,12 +22,8 @@ impl Engine {
             if self.config.checkpoint_ticks.is_some() {
                 out.record.finalize(&ran.checksums);
             }
-            self.ledger.settle(ran, &self.config);
-            for input in ran.input.iter() {
-                if let Input::Leave(player) = input {
-                    self.seats.remove(player.index as usize);
-                }
-            }
+            self.ledger
+                .settle(ran, &self.config, |left| _ = self.seats.remove(left.index as usize));
             // Lent out, so that acting on it can use the whole engine.
             let (tick, output) = (ran.tick(), std::mem::take(self.history.settled_output()));
             output.iter().for_each(|effect| self.act_on(effect, tick, &mut out.mail));

@@ -35,7 +35,7 @@ impl Engine {
         self.next_input.extend(input);
         self.history.step(&mut self.next_input, None)?;
         let ran = self.history.finalize(true).expect("a tick has just run");
-        self.ledger.settle(ran, &self.config);
+        self.ledger.settle(ran, &self.config, |_| {});
         self.ledger.owed.clear();
         Ok(&ran.checksums)
     }

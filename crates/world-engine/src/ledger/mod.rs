@@ -50,9 +50,14 @@ impl Ledger {
         })
     }
 
-    /// Books a tick that has become final.
-    pub fn settle(&mut self, ran: &Ran, config: &Config) {
-        ran.input.iter().for_each(|input| self.book_input(input));
+    /// Books a tick that has become final, and tells `left` of each player who left in it.
+    pub fn settle(&mut self, ran: &Ran, config: &Config, mut left: impl FnMut(PlayerId)) {
+        for input in ran.input.iter() {
+            self.book_input(input);
+            if let Input::Leave(player) = input {
+                left(player);
+            }
+        }
         let mut id = OutsideId { tick: ran.tick(), ordinal: 0 };
         for effect in ran.output.iter() {
             self.book_effect(effect, &mut id, config);

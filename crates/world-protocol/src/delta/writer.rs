@@ -30,6 +30,21 @@ impl Pose {
     }
 }
 
+/// A short move with no turn, in the two bytes that it travels as.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Step([u8; 2]);
+
+impl Step {
+    /// `None` if the poses are the same, face different ways or lie too far apart.
+    #[inline(always)]
+    pub fn between(from: Pose, to: Pose) -> Option<Self> {
+        let (x, y) = (to.x.wrapping_sub(from.x), to.y.wrapping_sub(from.y));
+        let step = [x.wrapping_add(op::STEP_X_BIAS) as u32, y.wrapping_add(op::STEP_Y_BIAS) as u32];
+        let fits = from.heading == to.heading && step[0] < 0x80 && step[1] < 0x100 && x | y != 0;
+        fits.then_some(Self([op::STEP | step[0] as u8, step[1] as u8]))
+    }
+}
+
 /// What happens to one component of an entity.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Action {
@@ -116,21 +131,22 @@ impl<'a> Writer<'a> {
     /// this is [`keep`](Self::keep).
     #[inline(always)]
     pub fn update(&mut self, from: Pose, to: Pose, components: &[u8]) {
-        let (x, y) = (to.x.wrapping_sub(from.x), to.y.wrapping_sub(from.y));
-        let turn = (to.heading - from.heading).0 as i16;
-        let only_moves = turn == 0 && components.is_empty();
-        if only_moves && x | y == 0 {
-            return self.keep();
+        if let Some(step) = Step::between(from, to).filter(|_| components.is_empty()) {
+            self.steps(&[step]);
+        } else if from == to && components.is_empty() {
+            self.keep();
+        } else {
+            self.put_update(from, to, components);
         }
+    }
+
+    /// The next entities, one or more, each take a step.
+    #[inline(always)]
+    pub fn steps(&mut self, steps: &[Step]) {
         if self.kept | self.removed != 0 {
             self.put_runs();
         }
-        let step = [x.wrapping_add(op::STEP_X_BIAS) as u32, y.wrapping_add(op::STEP_Y_BIAS) as u32];
-        if only_moves && step[0] < 0x80 && step[1] < 0x100 {
-            self.out.extend_from_slice(&[op::STEP | step[0] as u8, step[1] as u8]);
-        } else {
-            self.put_update([x, y, turn.into()], components);
-        }
+        self.out.extend(steps.iter().flat_map(|step| step.0));
     }
 
     /// Ends the delta. Entities kept at the end cost nothing.
@@ -140,11 +156,13 @@ impl<'a> Writer<'a> {
         self.put_runs();
     }
 
-    fn put_update(&mut self, changes: [i32; 3], components: &[u8]) {
-        let [x, y, turn] = changes;
+    fn put_update(&mut self, from: Pose, to: Pose, components: &[u8]) {
+        self.put_runs();
+        let (x, y) = (to.x.wrapping_sub(from.x), to.y.wrapping_sub(from.y));
+        let turn = i32::from((to.heading - from.heading).0 as i16);
         let flags = flag(x != 0, op::X) | flag(y != 0, op::Y) | flag(turn != 0, op::HEADING);
         self.out.push(op::UPDATE | flags | flag(!components.is_empty(), op::COMPONENTS));
-        for change in changes.into_iter().filter(|&change| change != 0) {
+        for change in [x, y, turn].into_iter().filter(|&change| change != 0) {
             put_signed(self.out, change.into());
         }
         self.put_components(components);

@@ -17,6 +17,8 @@ pub(crate) struct Space {
     /// that one long snake does not widen the search for every pellet; the motionless are apart
     /// so that their grid is rarely built again.
     layers: [Layer; 2 * SIZE_CLASSES],
+    /// The layers that have members.
+    occupied: Vec<usize>,
     stale: Bits,
 }
 
@@ -41,7 +43,8 @@ impl Space {
     pub(super) fn new(world: &World) -> Self {
         let components = 0..world.schema().components.len();
         let extents = components.filter(|&component| world.rows(component).is_extent()).collect();
-        Self { extents, places: Vec::new(), layers: Default::default(), stale: Bits::default() }
+        let (places, layers, stale) = Default::default();
+        Self { extents, places, layers, occupied: Vec::with_capacity(2 * SIZE_CLASSES), stale }
     }
 
     pub(super) fn capture(&mut self, source: Source<'_>, subjects: &[Subject], view_radius: Fx) {
@@ -50,10 +53,12 @@ impl Space {
         for &component in [Layout::TRANSFORM].iter().chain(&self.extents) {
             source.stale(component).for_each(|index| self.stale.insert(index));
         }
+        let is_used = |&component: &usize| source.world.rows(component).present().count() > 0;
+        let sized = if self.extents.iter().any(is_used) { &self.extents[..] } else { &[] };
         for index in self.stale.iter() {
             let (subject, old) = (&subjects[index], self.places[index]);
             let at = subject.position;
-            let extents = self.extents.iter().filter_map(|&c| source.world.rows(c).extent(index));
+            let extents = sized.iter().filter_map(|&c| source.world.rows(c).extent(index));
             let bounds = extents
                 .map(|extent| extent.bounds(at))
                 .fold(Rect::at(at), |all, part| all.including(part.min).including(part.max));
@@ -62,6 +67,11 @@ impl Space {
             }
             let moved = subject.born != source.stamp;
             let layer = subject.placed.then(|| 2 * size_class(bounds) + u8::from(moved));
+            self.places[index] = Place { bounds, layer };
+            if let Some(stayed) = layer.filter(|_| layer == old.layer) {
+                self.layers[usize::from(stayed)].changed = true;
+                continue;
+            }
             if let Some(left) = old.layer.map(|layer| &mut self.layers[usize::from(layer)]) {
                 left.members.remove(index);
                 left.changed = true;
@@ -70,18 +80,19 @@ impl Space {
                 joined.members.insert(index);
                 joined.changed = true;
             }
-            self.places[index] = Place { bounds, layer };
         }
         for layer in self.layers.iter_mut().filter(|layer| layer.changed) {
-            layer.rebuild(&self.places, view_radius);
+            layer.rebuild(&self.places, view_radius / 2);
         }
+        self.occupied.clear();
+        self.occupied.extend((0..self.layers.len()).filter(|&at| !self.layers[at].grid.is_empty()));
     }
 
     /// Hands `visit` runs of entities, each with a disc. Every entity that has a part within
     /// `radius` is in a run, and inside that run's disc.
     #[inline]
     pub fn search(&self, centre: Vec2, radius: Fx, mut visit: impl FnMut(Disc, &[(Vec2, u32)])) {
-        for layer in self.layers.iter().filter(|layer| !layer.grid.is_empty()) {
+        for layer in self.occupied.iter().map(|&layer| &self.layers[layer]) {
             let reach = radius + layer.reach;
             let area = match reach {
                 Fx::MAX => Rect { min: Vec2::splat(Fx::MIN), max: Vec2::splat(Fx::MAX) },

@@ -1,7 +1,10 @@
 use world_core::{Audience, Entity};
-use world_protocol::delta::{Pose, Writer};
+use world_protocol::delta::{Pose, Step, Writer};
 
-use crate::{Stamp, scene::Scene};
+use crate::{
+    Stamp,
+    scene::{Scene, Subject},
+};
 
 /// What is remembered of one entity for one viewer.
 #[derive(Clone, Copy, Default)]
@@ -53,9 +56,30 @@ impl Standing {
 }
 
 impl Known {
+    /// Whether what is wanted of it still holds, wherever the viewer is.
+    #[inline(always)]
+    pub fn stands_anywhere(&self, subject: &Subject) -> bool {
+        subject.reshaped <= self.current_at
+            && match self.wanted {
+                Standing::DISTANT => !subject.placed,
+                other => other.relation().intersects(Audience::OWNER | Audience::GROUP),
+            }
+    }
+
+    /// Brings the client's copy up to date if one step does that, as it does for most.
+    #[inline(always)]
+    pub fn take_step(&mut self, subject: &Subject, now: Stamp) -> Option<Step> {
+        let is_plain =
+            (self.held, self.wanted, self.waited) == (Standing::NEARBY, Standing::NEARBY, 0);
+        if !is_plain || subject.changed_openly > self.current_at {
+            return None;
+        }
+        let step = Step::between(self.pose, subject.pose)?;
+        (self.pose.x, self.pose.y, self.current_at) = (subject.pose.x, subject.pose.y, now);
+        Some(step)
+    }
+
     /// Writes what the client lacks, and returns the pose that it then has.
-    ///
-    /// Most of replication's time is spent here, on entities that did no more than move.
     #[inline(always)]
     pub fn write_news(
         &self,

@@ -7,17 +7,25 @@ mod sight;
 use std::mem;
 
 use world_core::{Group, PlayerId, Viewpoint, World};
-use world_protocol::{Snapshot, delta::Writer};
+use world_protocol::{
+    Snapshot,
+    delta::{Step, Writer},
+};
 
 use self::{
     budget::Rationing,
     known::{Known, Standing},
     sight::{Eyes, Sight},
 };
-use crate::{Due, Stamp, scene::Scene};
+use crate::{
+    Due, Stamp,
+    scene::{Scene, Subject},
+};
 
 /// Enough for an ordinary view, so that a steady tick does not have to grow the list.
 const KNOWN_CAPACITY: usize = 96;
+
+const STEPS_IN_A_RUN: usize = 64;
 
 #[derive(Default)]
 pub(crate) struct Viewer {
@@ -115,7 +123,14 @@ impl Viewer {
     /// Sends all news that is not waiting.
     fn write_delta(&mut self, scene: &Scene, components: &mut Vec<u8>, out: &mut Vec<u8>) {
         let (mut writer, mut any_left) = (Writer::new(out), false);
-        for known in &mut self.known {
+        let (mut steps, mut rest) = ([Step::default(); STEPS_IN_A_RUN], &mut self.known[..]);
+        loop {
+            let count = take_steps(rest, &scene.subjects, scene.stamp, &mut steps);
+            if count > 0 {
+                writer.steps(&steps[..count]);
+            }
+            let Some((known, after)) = rest[count..].split_first_mut() else { break };
+            rest = after;
             if known.wanted == Standing::ABSENT {
                 known.withdraw(&mut writer);
                 any_left = true;
@@ -131,4 +146,15 @@ impl Viewer {
             self.known.retain(|known| known.wanted != Standing::ABSENT);
         }
     }
+}
+
+/// Steps the first entities of `list` for as long as that is all their news, and counts them.
+///
+/// Most entities pass through here. With no call in the loop, all its values stay in registers.
+#[inline(always)]
+fn take_steps(list: &mut [Known], subjects: &[Subject], now: Stamp, steps: &mut [Step]) -> usize {
+    let take = |(known, step): (&mut Known, &mut Step)| {
+        known.take_step(&subjects[known.index as usize], now).map(|taken| *step = taken)
+    };
+    list.iter_mut().zip(steps).map_while(take).count()
 }

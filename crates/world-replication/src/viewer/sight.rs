@@ -55,24 +55,39 @@ impl Sight {
         }
     }
 
+    #[inline(never)]
     fn review(&mut self, eyes: &Eyes<'_>, list: &mut [Known]) {
-        let (subjects, considered) = (&eyes.scene.subjects[..], &mut self.considered[..]);
+        let subjects = &eyes.scene.subjects[..];
+        let considered = &mut self.considered[..subjects.len()];
         // What is in here stays in view with no further question.
         let plain_view = (eyes.viewpoint)
             .filter(|view| !eyes.scene.may_hide && view.leave_radius >= Fx::ZERO)
             .map(|view| Disc::new(view.centre, view.leave_radius));
-        let look = self.look;
-        for known in list {
-            let subject = &subjects[known.index as usize];
+        let (look, mut list) = (self.look, list.iter_mut());
+        let mut mark = |known: &Known| {
             considered[known.index as usize] = look;
-            let stands = match known.wanted {
-                Standing::NEARBY => plain_view.is_some_and(|disc| disc.contains(subject.position)),
-                Standing::DISTANT => !subject.placed,
-                other => other.relation().intersects(Audience::OWNER | Audience::GROUP),
-            };
-            if !stands || eyes.regrouped || subject.reshaped > known.current_at {
-                eyes.reconsider(known);
+            &subjects[known.index as usize]
+        };
+        let Some(disc) = plain_view.filter(|_| !eyes.regrouped) else {
+            for known in list {
+                let subject = mark(known);
+                if eyes.regrouped || !known.stands_anywhere(subject) {
+                    eyes.reconsider(known);
+                }
             }
+            return;
+        };
+        let mut is_in_doubt = |known: &&mut Known| {
+            let subject = mark(known);
+            match known.wanted {
+                Standing::NEARBY => {
+                    subject.reshaped > known.current_at || !disc.contains(subject.position)
+                }
+                _ => !known.stands_anywhere(subject),
+            }
+        };
+        while let Some(known) = list.find(&mut is_in_doubt) {
+            eyes.reconsider(known);
         }
     }
 
@@ -102,6 +117,7 @@ impl Sight {
     }
 
     /// Finds the entities that may be in view and are not in the list.
+    #[inline(never)]
     fn search(&mut self, scene: &Scene, view: Viewpoint) {
         let (considered, look) = (&self.considered[..], self.look);
         scene.space.search(view.centre, view.radius, |disc, run| {
