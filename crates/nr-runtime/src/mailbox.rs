@@ -8,6 +8,7 @@ use mio::Waker;
 use mio::net::TcpStream;
 use parking_lot::{Condvar, Mutex};
 
+use crate::event_loop::SWEEP_LEAD_MAX;
 use crate::gateway::Mail;
 
 /// With this much mail uncollected, the sender waits.
@@ -47,8 +48,8 @@ enum Sleep {
     Awake,
     /// Waiting on its sockets.
     Polling,
-    /// Waiting on this mailbox alone.
-    Parked,
+    /// Waiting on this mailbox alone, until this instant at the latest.
+    Parked(Instant),
 }
 
 /// The side of other threads.
@@ -79,8 +80,14 @@ impl Mailbox {
         });
     }
 
+    /// A loop that will wake by itself in time is left asleep.
     pub(crate) fn request_sweep(&self, before: Instant) {
-        self.order(|orders| orders.sweep_before = Some(before));
+        let mut state = self.state.lock();
+        state.orders.sweep_before = Some(before);
+        if !matches!(state.sleep, Sleep::Parked(until) if until + SWEEP_LEAD_MAX <= before) {
+            drop(state);
+            self.rouse();
+        }
     }
 
     pub(crate) fn await_sweep(&self, deadline: Instant) {
@@ -106,7 +113,7 @@ impl Mailbox {
         match sleep {
             Sleep::Awake => {}
             Sleep::Polling => self.waker.wake().expect("the waker's own descriptor is writable"),
-            Sleep::Parked => _ = self.unparked.notify_one(),
+            Sleep::Parked(_) => _ = self.unparked.notify_one(),
         }
     }
 }
@@ -125,7 +132,7 @@ impl Mailbox {
     /// Sleeps, deaf to the sockets, until there are new orders or `deadline` comes.
     pub(crate) fn park_until(&self, deadline: Instant) {
         let mut state = self.state.lock();
-        state.sleep = Sleep::Parked;
+        state.sleep = Sleep::Parked(deadline);
         self.unparked.wait_while_until(&mut state, |state| !state.roused, deadline);
     }
 

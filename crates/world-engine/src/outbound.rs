@@ -20,6 +20,14 @@ pub struct Outbound {
 }
 
 impl Outbound {
+    /// Whether there is nothing to record, send or hand over.
+    pub fn is_empty(&self) -> bool {
+        self.record.is_empty()
+            && self.checkpoint.is_none()
+            && self.mail.is_empty()
+            && self.outgoing.is_empty()
+    }
+
     pub(crate) fn begin(&mut self, epoch: u64) {
         self.record.begin(epoch);
         self.checkpoint = None;

@@ -12,6 +12,7 @@ use mio::{Events, Poll, Token};
 
 pub(crate) use self::acceptor::Acceptor;
 use self::connections::Connections;
+pub(crate) use self::sweep::SWEEP_LEAD_MAX;
 use self::sweep::Sweep;
 use crate::Hooks;
 use crate::clock::READ_INTERVAL;
@@ -108,7 +109,8 @@ impl<H: Hooks> EventLoop<H> {
     fn wait_for_sweep(&mut self) {
         if !self.connections.has_work() {
             let next_poll = self.sweep.next_poll(self.sessions());
-            self.mailbox.park_until(self.next_chore().map_or(next_poll, |at| at.min(next_poll)));
+            let sooner = self.next_chore().into_iter().chain(self.sweep.next_news(Instant::now()));
+            self.mailbox.park_until(sooner.fold(next_poll, Instant::min));
         }
         self.take_orders();
         if Instant::now() >= self.sweep.next_poll(self.sessions()) {

@@ -12,6 +12,12 @@ const PATIENCE: Duration = Duration::from_millis(50);
 const POLL_INTERVAL: Duration = Duration::from_millis(20);
 /// A pass shorter than this is not worth the wake-up of a second.
 const SINGLE_PASS_MAX: Duration = Duration::from_millis(1);
+/// No first pass is planned to take longer.
+const PASS_MAX: Duration = Duration::from_millis(8);
+/// No sweep starts further ahead of its instant.
+pub(crate) const SWEEP_LEAD_MAX: Duration = Duration::from_millis(10);
+/// After the named instant, mail has nearly always woken the loop by then.
+const NEWS_DELAY: Duration = Duration::from_millis(6);
 
 pub(super) struct Sweep {
     /// The instant last named.
@@ -33,6 +39,11 @@ impl Sweep {
     /// Whether sweeps are being asked for.
     pub(super) fn is_expected(&self, now: Instant) -> bool {
         self.before.is_some_and(|before| now < before + PATIENCE)
+    }
+
+    /// When to look for the next instant unasked, so that naming it need not wake the loop.
+    pub(super) fn next_news(&self, now: Instant) -> Option<Instant> {
+        Some(self.before? + NEWS_DELAY).filter(|&at| at > now)
     }
 
     /// The latest time for the next look at the sockets.
@@ -57,7 +68,7 @@ impl Sweep {
     fn passes(&self, sessions: usize) -> Option<[Instant; 2]> {
         let before = self.before.filter(|_| self.unfinished)?;
         // A ready socket costs about 3 us, and a timer fires up to 0.2 ms late.
-        let reading_all = Duration::from_micros(3 * sessions as u64).min(Duration::from_millis(8));
+        let reading_all = Duration::from_micros(3 * sessions as u64).min(PASS_MAX);
         let leads = if reading_all <= SINGLE_PASS_MAX {
             [reading_all; 2]
         } else {

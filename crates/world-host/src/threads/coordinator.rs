@@ -39,22 +39,25 @@ impl Coordinator {
         mut outbound: Writer<Outbound>,
     ) -> Result<(), Error> {
         loop {
-            let epoch = self.engine.schedule().epoch();
+            let (epoch, out_epoch) = (self.engine.schedule().epoch(), outbound.epoch());
             let sealed = ingress.acquire(epoch);
-            let out = outbound.acquire(epoch)?;
+            let out = outbound.acquire(out_epoch)?;
             let sealed = match self.follow_orders(sealed) {
                 Ok(sealed) => sealed,
                 Err(reason) => {
                     self.engine.stop(reason, out);
                     self.reporter.publish(&self.engine, None);
-                    return Ok(outbound.seal(epoch)?);
+                    return Ok(outbound.seal(out_epoch)?);
                 }
             };
 
             let start = self.origin.elapsed();
             let report = self.engine.run_batch(start, sealed.arrivals(self.origin), out);
             let execution = self.origin.elapsed() - start;
-            outbound.seal(epoch)?;
+            // An empty slot is kept for the next batch, so an idle world never wakes the Publisher.
+            if !out.is_empty() {
+                outbound.seal(out_epoch)?;
+            }
             ingress.release(epoch, Plan::of(&self.engine, self.origin))?;
 
             if let Some(batch) = &report.batch {

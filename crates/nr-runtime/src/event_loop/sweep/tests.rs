@@ -21,6 +21,20 @@ fn a_sweep_is_a_long_pass_and_then_a_short_one() {
 }
 
 #[test]
+fn a_loop_that_is_left_asleep_learns_of_the_next_sweep_in_time() {
+    let start = Instant::now();
+    let next = start + micros(16_666);
+    let mut sweep = Sweep::new(start);
+    sweep.set(Some(start));
+    let news = sweep.next_news(start).unwrap();
+    assert!(news + SWEEP_LEAD_MAX <= next);
+    assert_eq!(sweep.next_news(news), None);
+
+    sweep.set(Some(next));
+    assert!(next - sweep.next_pass(100_000).unwrap() <= SWEEP_LEAD_MAX);
+}
+
+#[test]
 fn a_small_crowd_is_read_in_one_pass() {
     let start = Instant::now();
     let named = start + micros(16_000);
