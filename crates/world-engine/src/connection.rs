@@ -1,4 +1,4 @@
-use std::{collections::VecDeque, ops::RangeInclusive, time::Duration};
+use std::{collections::VecDeque, time::Duration};
 
 use world_core::PlayerId;
 use world_protocol::ResumeToken;
@@ -26,8 +26,6 @@ pub(crate) struct Connection {
 /// buffers swallow minutes of them, so this goes by acknowledgements.
 #[derive(Default)]
 pub(crate) struct Pacing {
-    /// Shifts this client's turns against the others'.
-    offset: u64,
     /// The tick and the time of each unacknowledged snapshot.
     in_flight: VecDeque<(u64, Duration)>,
     newest_tick: Option<u64>,
@@ -37,14 +35,8 @@ pub(crate) struct Pacing {
 
 impl Pacing {
     /// Makes room for `window` snapshots in flight, so that a hiccup does not allocate.
-    pub fn new(offset: u64, window: usize) -> Self {
-        Self { offset, in_flight: VecDeque::with_capacity(window), ..Self::default() }
-    }
-
-    /// Whether one of `turns` turns in every `ticks` ticks falls within `batch`.
-    pub fn has_turn(&self, batch: &RangeInclusive<u64>, turns: u64, ticks: u64) -> bool {
-        let before = (batch.start() + self.offset) % ticks * turns % ticks;
-        before + (batch.end() - batch.start() + 1) * turns >= ticks
+    pub fn new(window: usize) -> Self {
+        Self { in_flight: VecDeque::with_capacity(window), ..Self::default() }
     }
 
     pub fn prefetch(&self) {

@@ -91,11 +91,16 @@ impl Controls {
 
     /// Lets go of everything at `tick`, and tells whether anything was held.
     pub fn release(&mut self, neutral: &[u8], tick: u64) -> bool {
-        let released = self.waiting_held.entries.is_empty() && replace(&mut self.held, neutral);
+        let released = replace(&mut self.held, neutral);
         if released {
             self.held_since = tick;
         }
         released
+    }
+
+    /// Whether held input waits for its tick.
+    pub fn awaits_held(&self) -> bool {
+        !self.waiting_held.entries.is_empty()
     }
 
     /// The first tick at which a new command keeps the order of those before it.
@@ -122,9 +127,9 @@ impl Controls {
         Receipt { held_sequence, held_tick, margin_us, command_sequence }
     }
 
-    /// Moves what has waited for `tick` into its input.
+    /// Moves what has waited for `tick` into its input, and tells whether more waits.
     #[inline]
-    pub fn feed(&mut self, player: PlayerId, tick: u64, input: &mut TickInput) {
+    pub fn feed(&mut self, player: PlayerId, tick: u64, input: &mut TickInput) -> bool {
         self.waiting_held.take_due(tick, |at, (), bytes| {
             (self.held_applied, self.held_since) = (at, at.tick);
             if replace(&mut self.held, bytes) {
@@ -135,6 +140,7 @@ impl Controls {
             self.command_applied = at;
             input.push(verdict.input(player, at.sequence, bytes));
         });
+        self.awaits_held() || !self.waiting_commands.entries.is_empty()
     }
 }
 

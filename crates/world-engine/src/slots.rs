@@ -31,6 +31,10 @@ impl<T> Slots<T> {
         self.slots.get(slot)?.as_ref()
     }
 
+    pub fn get_mut(&mut self, slot: usize) -> Option<&mut T> {
+        self.slots.get_mut(slot)?.as_mut()
+    }
+
     /// One more than the highest slot ever used.
     pub fn end(&self) -> usize {
         self.slots.len()
@@ -38,6 +42,10 @@ impl<T> Slots<T> {
 
     pub fn prefetch(&self) {
         cache_hint::prefetch(&self.slots[..]);
+    }
+
+    pub fn prefetch_slot(&self, slot: u32) {
+        self.slots.get(slot as usize).map(cache_hint::prefetch);
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &T> {

@@ -167,6 +167,7 @@ impl Span {
     fn write(&mut self, scene: &Scene, world: &World) {
         let Self { turns, scratch, messages } = self;
         messages.clear();
+        turns.iter().for_each(|turn| turn.viewer.prefetch_start());
         let mut turns = turns.iter_mut().peekable();
         while let Some(Turn { due, viewer, viewpoint, message }) = turns.next() {
             if let Some(next) = turns.peek() {

@@ -120,6 +120,12 @@ impl<H: Hooks> Connections<H> {
         self.slots.get(index).map(cache_hint::prefetch);
     }
 
+    fn prefetch_next_writes(&self) {
+        let next = self.to_write.front().and_then(|&index| self.slots[index].session.as_ref());
+        next.inspect(|session| session.transport.prefetch_unsent());
+        self.to_write.get(1).inspect(|&&index| self.prefetch(index));
+    }
+
     /// Reads an open session at once. Handshakes are slow, so the others wait their turn.
     pub(super) fn note(&mut self, event: &Event) {
         let index = event.token().0;
@@ -154,9 +160,7 @@ impl<H: Hooks> Connections<H> {
     /// Writes and serves until nothing is left or it is `until`, but always makes some progress.
     pub(super) fn work(&mut self, until: Instant) {
         while let Some(index) = self.to_write.pop_front() {
-            if let Some(&next) = self.to_write.front() {
-                self.prefetch(next);
-            }
+            self.prefetch_next_writes();
             self.slots[index].in_to_write = false;
             self.act(index, Session::flush);
             if self.to_write.len().is_multiple_of(WRITES_IN_A_ROW) && Instant::now() >= until {

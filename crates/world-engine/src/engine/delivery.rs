@@ -153,21 +153,27 @@ impl Engine {
         let period = u64::from(self.config.tick_rate_hz()) * thinning;
         let budget_bytes = self.config.client_bytes_per_second / per_second as usize;
         self.due.clear();
-        for (viewer, connection) in self.connections.iter_mut() {
-            if !connection.welcomed || !connection.pacing.has_turn(ticks, per_second.into(), period)
-            {
-                continue;
+        for session in self.sessions.iter() {
+            if session.has_turn(ticks, per_second.into(), period) {
+                self.prefetch(session);
+                let (viewer, receipt) = (session.slot as usize, Receipt::default());
+                self.due.push(Due { viewer, receipt, budget_bytes });
             }
-            if connection.pacing.in_flight() >= per_second as usize {
-                self.stats.snapshots_withheld += 1;
-                continue;
+        }
+        self.due.retain_mut(|due| {
+            let connection = &mut self.connections[due.viewer];
+            let is_behind = connection.pacing.in_flight() >= per_second as usize;
+            self.stats.snapshots_withheld += u64::from(is_behind);
+            if is_behind || !connection.welcomed {
+                return false;
             }
             connection.pacing.sent(*ticks.end(), self.now);
-            let receipt = connection.player.map_or_else(Receipt::default, |player| {
-                self.seats[player.index as usize].controls.receipt(connection.margin_us.take())
-            });
-            self.due.push(Due { viewer, receipt, budget_bytes });
-        }
+            if let Some(player) = connection.player {
+                let controls = &self.seats[player.index as usize].controls;
+                due.receipt = controls.receipt(connection.margin_us.take());
+            }
+            true
+        });
         self.stats.snapshots += self.due.len() as u64;
     }
 }

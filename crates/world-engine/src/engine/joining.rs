@@ -154,11 +154,10 @@ impl Engine {
             margin_us: None,
             next_event: 0,
             events_seen: None,
-            pacing: Pacing::new(self.connected_so_far, self.config.snapshot_rate_hz as usize),
+            pacing: Pacing::new(self.config.snapshot_rate_hz as usize),
         };
         self.connections.insert(slot, connection);
-        self.sessions.insert(session, slot);
-        self.connected_so_far += 1;
+        self.sessions.insert(session, slot, player.map(|player| player.index));
         self.stats.bots += usize::from(admission.own_bot);
         self.stats.spectators += usize::from(player.is_none());
         slot

@@ -1,10 +1,12 @@
 //! How connections and seats end.
 
+use std::time::Duration;
+
 use world_core::{Input, PlayerId};
 use world_protocol::{Close, CloseReason};
 
 use super::Engine;
-use crate::{Mail, connection::Connection, controls::Controls, seat::Stage};
+use crate::{Config, Mail, connection::Connection, controls::Controls, seat::Stage};
 
 impl Engine {
     /// Sends a client its last events and the reason. Its seat waits if coming back makes sense.
@@ -56,28 +58,48 @@ impl Engine {
 
     /// Applies the timeouts: of silent input, of undecided joins and of absent players.
     pub(super) fn expire(&mut self, mail: &mut Mail) {
-        let next_tick = self.history.last_tick() + 1;
+        if self.awake < self.next_expiry {
+            return;
+        }
+        // Whatever starts to run from now on cannot run out before this.
+        let Config { input_silence, resume_grace, join_timeout, .. } = self.config;
+        self.next_expiry =
+            self.awake.saturating_add(input_silence.min(resume_grace).min(join_timeout));
         for place in 0..self.seats.end() {
-            let Some(seat) = self.seats.get(place) else { continue };
-            let (player, waited) = (seat.id, self.awake - seat.since);
-            match (seat.stage, seat.connection) {
-                (Stage::Playing, Some(slot)) => {
-                    let silence = self.awake - self.connections[slot].heard_at;
-                    if silence >= self.config.input_silence
-                        && self.seats[place].controls.release(&self.neutral_held, next_tick)
-                    {
-                        self.next_input.push(Input::Held(player, &self.neutral_held));
-                    }
-                }
-                (Stage::Playing, None) if waited >= self.config.resume_grace => {
-                    self.dismiss(player);
-                }
-                (Stage::Joining, Some(slot)) if waited >= self.config.join_timeout => {
-                    let detail = "The game did not answer the join in time.";
-                    self.close(slot, Close { reason: CloseReason::Refused, detail }, mail);
-                }
-                _ => {}
+            if let Some(deadline) = self.expire_seat(place, mail) {
+                self.next_expiry = self.next_expiry.min(deadline);
             }
         }
+    }
+
+    /// Returns when the seat needs another look, unless its timeout has been dealt with.
+    fn expire_seat(&mut self, place: usize, mail: &mut Mail) -> Option<Duration> {
+        let seat = self.seats.get_mut(place)?;
+        let deadline = match (seat.stage, seat.connection) {
+            (Stage::Leaving, _) | (Stage::Joining, None) => return None,
+            (Stage::Playing, None) => seat.since.saturating_add(self.config.resume_grace),
+            (Stage::Playing, Some(slot)) => {
+                self.connections[slot].heard_at.saturating_add(self.config.input_silence)
+            }
+            (Stage::Joining, Some(_)) => seat.since.saturating_add(self.config.join_timeout),
+        };
+        if self.awake < deadline {
+            return Some(deadline);
+        }
+        let player = seat.id;
+        match (seat.stage, seat.connection) {
+            (_, None) => self.dismiss(player),
+            (Stage::Joining, Some(slot)) => {
+                let detail = "The game did not answer the join in time.";
+                self.close(slot, Close { reason: CloseReason::Refused, detail }, mail);
+            }
+            _ if seat.controls.awaits_held() => return Some(deadline),
+            _ => {
+                if seat.controls.release(&self.neutral_held, self.history.last_tick() + 1) {
+                    self.next_input.push(Input::Held(player, &self.neutral_held));
+                }
+            }
+        }
+        None
     }
 }

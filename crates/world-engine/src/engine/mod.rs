@@ -8,7 +8,8 @@ mod recovery;
 
 use std::time::Duration;
 
-use world_core::{Input, MatchState, TickInput, World};
+use smallvec::SmallVec;
+use world_core::{Bits, Input, MatchState, TickInput, World};
 use world_journal::Checkpoint;
 use world_protocol::{Close, CloseReason, Welcome};
 use world_replication::{Due, Replicator};
@@ -20,12 +21,14 @@ use crate::{
     history::History,
     ledger::Ledger,
     seat::{Claims, Seat},
-    sessions::Sessions,
+    sessions::{Entry, Sessions},
     slots::Slots,
 };
 
 /// A gap between batches beyond one step and this much is time that the host stood still.
 const STALL: Duration = Duration::from_millis(100);
+
+const ARRIVALS_AT_ONCE: usize = 32;
 
 /// A world with its timeline, its seats and its clients.
 pub struct Engine {
@@ -36,6 +39,8 @@ pub struct Engine {
     next_input: TickInput,
     ledger: Ledger,
     seats: Slots<Seat>,
+    /// The seats that may have input waiting for its tick.
+    waiting: Bits,
     claims: Claims,
     connections: Slots<Connection>,
     /// One that the engine has closed is absent, and so fenced off.
@@ -48,8 +53,8 @@ pub struct Engine {
     neutral_held: Vec<u8>,
     /// How far ahead of the clock input may be stamped.
     window_ticks: u64,
-    /// How many clients have connected: it spreads their snapshot turns.
-    connected_so_far: u64,
+    /// No timeout runs out before this much time awake.
+    next_expiry: Duration,
     /// The time of the newest batch.
     now: Duration,
     /// Time without that in which the host stood still. Every client's timeout runs on it.
@@ -78,6 +83,7 @@ impl Engine {
             next_input: TickInput::default(),
             ledger: Ledger::default(),
             seats: Slots::default(),
+            waiting: Bits::default(),
             claims: Claims::default(),
             connections: Slots::default(),
             sessions: Sessions::default(),
@@ -87,7 +93,7 @@ impl Engine {
             welcome: Welcome::new(&world, snapshot_rate_hz, config.input_rate_hz),
             neutral_held: world.neutral_held(),
             window_ticks: config.ticks_in(config.input_window),
-            connected_so_far: 0,
+            next_expiry: Duration::ZERO,
             now: Duration::ZERO,
             awake: Duration::ZERO,
             first_tick: world.tick() + 1,
@@ -189,19 +195,14 @@ impl Engine {
         out: &mut Outbound,
     ) -> Result<(), Halt> {
         let recording = self.config.checkpoint_ticks.is_some();
-        self.prefetch();
-        for arrival in arrivals {
-            self.receive(arrival, batch, &mut out.mail);
-        }
+        self.receive_all(arrivals.into_iter(), batch, &mut out.mail);
         self.expire(&mut out.mail);
         let rewound = self.history.rewind(recording.then_some(&mut out.record))?;
         self.stats.rewinds += u64::from(rewound > 0);
         self.stats.rewound_ticks += rewound as u64;
 
         for tick in batch.ticks() {
-            for (_, seat) in self.seats.iter_mut() {
-                seat.controls.feed(seat.id, tick, &mut self.next_input);
-            }
+            self.feed(tick);
             self.history.step(&mut self.next_input, recording.then_some(&mut out.record))?;
             self.finalize(false, out);
             if self.is_over() {
@@ -216,12 +217,46 @@ impl Engine {
         Ok(())
     }
 
-    /// Packets come in any order, so each would wait for memory several times.
-    fn prefetch(&self) {
+    /// Takes the arrivals a few at a time, so that their waits for memory overlap.
+    fn receive_all<'a>(
+        &mut self,
+        mut arrivals: impl Iterator<Item = Arrival<'a>>,
+        batch: &Batch,
+        mail: &mut Mail,
+    ) {
         self.sessions.prefetch();
-        self.connections.prefetch();
-        self.connections.iter().for_each(|connection| connection.pacing.prefetch());
-        self.seats.prefetch();
+        loop {
+            let few: SmallVec<[_; ARRIVALS_AT_ONCE]> =
+                arrivals.by_ref().take(ARRIVALS_AT_ONCE).collect();
+            if few.is_empty() {
+                return;
+            }
+            let senders = few.iter().filter_map(|arrival| match arrival {
+                Arrival::Packet { session, .. } => self.sessions.get(*session),
+                _ => None,
+            });
+            senders.clone().for_each(|sender| self.prefetch(sender));
+            senders.for_each(|sender| self.connections[sender.slot as usize].pacing.prefetch());
+            few.into_iter().for_each(|arrival| self.receive(arrival, batch, mail));
+        }
+    }
+
+    fn prefetch(&self, session: &Entry) {
+        self.connections.prefetch_slot(session.slot);
+        session.seat.inspect(|&place| self.seats.prefetch_slot(place));
+    }
+
+    /// Moves the input that has waited for `tick` into it, in the order of the seats.
+    fn feed(&mut self, tick: u64) {
+        for place in 0..self.seats.end() {
+            if self.waiting.contains(place) {
+                let seat = self.seats.get_mut(place);
+                if !seat.is_some_and(|seat| seat.controls.feed(seat.id, tick, &mut self.next_input))
+                {
+                    self.waiting.remove(place);
+                }
+            }
+        }
     }
 
     fn receive(&mut self, arrival: Arrival<'_>, batch: &Batch, mail: &mut Mail) {

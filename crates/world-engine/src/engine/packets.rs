@@ -113,6 +113,7 @@ impl Engine {
         } else if controls.hold(at, input.held).is_err() {
             self.stats.refused_inputs += 1;
         }
+        self.waiting.insert(place);
         self.connections[from.slot].heard_at = self.awake;
         Ok(())
     }
@@ -142,6 +143,7 @@ impl Engine {
             self.history.amend(at.tick, verdict.input(from.player, sequence, bytes));
             return Ok(());
         }
+        self.waiting.insert(place);
         controls.command(at, verdict, bytes).map_err(|_| CloseReason::RateLimited.into())
     }
 

@@ -69,6 +69,11 @@ impl Viewer {
         self.known.len()
     }
 
+    /// Each list lies on a page of its own, and finding that takes longer than reading it.
+    pub fn prefetch_start(&self) {
+        self.known.first().map(cache_hint::prefetch);
+    }
+
     pub fn prefetch(&self) {
         cache_hint::prefetch(&self.known[..]);
     }
