@@ -9,7 +9,7 @@ mod writer;
 
 pub use layout::{ComponentLayout, FieldLayout, Layout, SchemaError, TrailItems};
 pub use packing::Precision;
-pub use writer::{Action, Pose, Step, Writer};
+pub use writer::{Action, NO_STEP, Pose, Step, Writer};
 
 /// The first byte of each instruction, and the flags in its low bits.
 pub(crate) mod op {

@@ -28,22 +28,22 @@ impl Pose {
         let position = Vec2::new(precision.number(self.x), precision.number(self.y));
         Transform { position, heading: self.heading }
     }
+
+    /// `None` if the poses are the same, face different ways or lie too far apart.
+    #[inline(always)]
+    pub fn step_to(self, to: Self) -> Option<Step> {
+        let (x, y) = (to.x.wrapping_sub(self.x), to.y.wrapping_sub(self.y));
+        let step = [x.wrapping_add(op::STEP_X_BIAS) as u32, y.wrapping_add(op::STEP_Y_BIAS) as u32];
+        let fits = self.heading == to.heading && step[0] < 0x80 && step[1] < 0x100 && x | y != 0;
+        fits.then_some([op::STEP | step[0] as u8, step[1] as u8])
+    }
 }
 
 /// A short move with no turn, in the two bytes that it travels as.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Step([u8; 2]);
+pub type Step = [u8; 2];
 
-impl Step {
-    /// `None` if the poses are the same, face different ways or lie too far apart.
-    #[inline(always)]
-    pub fn between(from: Pose, to: Pose) -> Option<Self> {
-        let (x, y) = (to.x.wrapping_sub(from.x), to.y.wrapping_sub(from.y));
-        let step = [x.wrapping_add(op::STEP_X_BIAS) as u32, y.wrapping_add(op::STEP_Y_BIAS) as u32];
-        let fits = from.heading == to.heading && step[0] < 0x80 && step[1] < 0x100 && x | y != 0;
-        fits.then_some(Self([op::STEP | step[0] as u8, step[1] as u8]))
-    }
-}
+/// Stands among [`Step`]s for an entity that stays as it is.
+pub const NO_STEP: Step = [0; 2];
 
 /// What happens to one component of an entity.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -100,6 +100,12 @@ impl<'a> Writer<'a> {
         self.kept += 1;
     }
 
+    /// The next `count` entities stay as they are.
+    #[inline]
+    pub fn keep_many(&mut self, count: u32) {
+        self.kept += count;
+    }
+
     /// The next entity leaves the view.
     #[inline]
     pub fn remove(&mut self) {
@@ -131,8 +137,11 @@ impl<'a> Writer<'a> {
     /// this is [`keep`](Self::keep).
     #[inline(always)]
     pub fn update(&mut self, from: Pose, to: Pose, components: &[u8]) {
-        if let Some(step) = Step::between(from, to).filter(|_| components.is_empty()) {
-            self.steps(&[step]);
+        if let Some(step) = from.step_to(to).filter(|_| components.is_empty()) {
+            if self.kept | self.removed != 0 {
+                self.put_runs();
+            }
+            self.out.extend_from_slice(&step);
         } else if from == to && components.is_empty() {
             self.keep();
         } else {
@@ -140,13 +149,37 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// The next entities, one or more, each take a step.
+    /// The next entities each take a step. Whatever run came before is ended, even if none does.
     #[inline(always)]
     pub fn steps(&mut self, steps: &[Step]) {
         if self.kept | self.removed != 0 {
             self.put_runs();
         }
-        self.out.extend(steps.iter().flat_map(|step| step.0));
+        self.out.extend_from_slice(steps.as_flattened());
+    }
+
+    /// As [`steps`](Self::steps), but any of them may be [`NO_STEP`]. There is no branch on which
+    /// are, since in a crowd it could not be foreseen.
+    pub fn steps_and_keeps(&mut self, steps: &[Step]) {
+        for run in steps.chunks(Self::SHORT_RUN_MAX) {
+            let first = run.iter().position(|&step| step != NO_STEP).unwrap_or(run.len());
+            self.keep_many(first as u32);
+            if first == run.len() {
+                continue;
+            }
+            self.put_runs();
+            let (mut bytes, mut end, mut kept) = ([0; 4 + u8::MAX as usize], 0_u8, 0);
+            for &step in &run[first..] {
+                let moves = u8::from(step != NO_STEP);
+                bytes[usize::from(end)] = op::KEEP | kept;
+                end += moves & u8::from(kept != 0);
+                bytes[usize::from(end)..][..2].copy_from_slice(&step);
+                end += 2 * moves;
+                kept = (kept + 1) * (1 - moves);
+            }
+            self.out.extend_from_slice(&bytes[..end.into()]);
+            self.kept = kept.into();
+        }
     }
 
     /// Ends the delta. Entities kept at the end cost nothing.

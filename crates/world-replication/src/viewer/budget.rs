@@ -1,7 +1,7 @@
 //! Chooses what to send when the news does not fit.
 
 use world_core::{Fx, Vec2, Viewpoint};
-use world_protocol::delta::Writer;
+use world_protocol::delta::{Step, Writer};
 
 use super::known::{Known, Standing};
 use crate::scene::{Scene, distance_squared};
@@ -33,8 +33,22 @@ struct Claim {
     urgency: u32,
 }
 
+impl Claim {
+    /// Counts this snapshot as waited, until the claim is chosen.
+    #[inline(always)]
+    fn new(position: u32, bytes: usize, known: &mut Known, weight: u32) -> Self {
+        known.waited = known.waited.saturating_add(1);
+        Self {
+            position,
+            bytes: (bytes + RUN_BYTES) as u32,
+            urgency: u32::from(known.waited) * weight,
+        }
+    }
+}
+
 impl Rationing {
     /// Measures each entity's news by a trial run, and returns the length of all of it.
+    #[inline(never)]
     pub fn weigh(
         &mut self,
         scene: &Scene,
@@ -45,9 +59,32 @@ impl Rationing {
         let nearness = Nearness::new(viewpoint.unwrap_or_default());
         self.claims.clear();
         self.trial.clear();
-        let (mut fixed_bytes, mut top_urgency) = (list.len() / (Writer::SHORT_RUN_MAX + 1), 1);
+        let mut fixed_bytes = list.len() / (Writer::SHORT_RUN_MAX + 1);
         let (mut writer, mut removal_end) = (Writer::new(&mut self.trial), None);
-        for (position, known) in (0..).zip(list) {
+        let (subjects, mut next, mut step_count) = (&scene.subjects[..], 0, 0);
+        loop {
+            // Steps are all of one size, and so need no trial.
+            let claimed = self.claims.len();
+            self.claims.extend((next..).zip(&mut list[next as usize..]).map_while(
+                |(position, known)| {
+                    let subject = &subjects[known.index as usize];
+                    known.step(subject)?;
+                    Some(Claim::new(
+                        position,
+                        size_of::<Step>(),
+                        known,
+                        nearness.weight(subject.position),
+                    ))
+                },
+            ));
+            let steps = self.claims.len() - claimed;
+            if steps > 0 {
+                writer.steps(&[]);
+            }
+            let position = next + steps as u32;
+            (next, step_count) = (position + 1, step_count + steps);
+
+            let Some(known) = list.get_mut(position as usize) else { break };
             if known.wanted == Standing::ABSENT {
                 known.withdraw(&mut writer);
                 let continues_run = removal_end.replace(position + 1) == Some(position);
@@ -57,32 +94,34 @@ impl Rationing {
             if known.held == Standing::SUPERSEDED {
                 fixed_bytes += 2 * RUN_BYTES;
             }
-            let start = writer.position();
-            known.write_news(scene, &mut writer, components);
-            let (bytes, subject) =
-                (writer.position() - start, &scene.subjects[known.index as usize]);
+            let (start, subject) = (writer.position(), &subjects[known.index as usize]);
+            if known.is_current(subject) {
+                writer.keep();
+            } else {
+                known.write_news(scene, &mut writer, components);
+            }
+            let bytes = writer.position() - start;
             if bytes == 0 {
                 known.waited = 0;
             } else if known.wanted.is_own() && subject.predicted {
                 known.waited = 0;
                 fixed_bytes += bytes + RUN_BYTES;
             } else {
-                known.waited = known.waited.saturating_add(1);
                 let at = if subject.placed { subject.position } else { nearness.centre };
-                let urgency = u32::from(known.waited) * nearness.weight(at);
-                top_urgency = urgency.max(top_urgency);
-                self.claims.push(Claim { position, bytes: (bytes + RUN_BYTES) as u32, urgency });
+                self.claims.push(Claim::new(position, bytes, known, nearness.weight(at)));
             }
         }
         writer.finish();
-        (self.fixed_bytes, self.top_urgency) = (fixed_bytes, top_urgency);
-        self.trial.len()
+        self.fixed_bytes = fixed_bytes;
+        self.top_urgency = self.claims.iter().map(|claim| claim.urgency).fold(1, u32::max);
+        self.trial.len() + step_count * size_of::<Step>()
     }
 
     /// Ends the wait of the most urgent news, as far as it fits in `room`.
     ///
     /// If the most urgent of all would not fit even alone, it is sent on top of the rest when the
     /// viewer `may_borrow`, and its size is returned.
+    #[inline(never)]
     pub fn choose(&self, list: &mut [Known], room: usize, may_borrow: bool) -> usize {
         let room = room.saturating_sub(self.fixed_bytes);
         let shift = (self.top_urgency.ilog2() + 1).saturating_sub(RANKS.ilog2());

@@ -66,42 +66,28 @@ impl Known {
             }
     }
 
-    /// Brings the client's copy up to date if one step does that, as it does for most.
+    /// The step that would bring the client's copy up to date, if one does, as it does for most.
     #[inline(always)]
-    pub fn take_step(&mut self, subject: &Subject, now: Stamp) -> Option<Step> {
-        let is_plain =
-            (self.held, self.wanted, self.waited) == (Standing::NEARBY, Standing::NEARBY, 0);
+    pub fn step(&self, subject: &Subject) -> Option<Step> {
+        let is_plain = self.held == Standing::NEARBY && self.wanted == Standing::NEARBY;
         if !is_plain || subject.changed_openly > self.current_at {
             return None;
         }
-        let step = Step::between(self.pose, subject.pose)?;
-        (self.pose.x, self.pose.y, self.current_at) = (subject.pose.x, subject.pose.y, now);
-        Some(step)
+        self.pose.step_to(subject.pose)
+    }
+
+    /// Whether it is somebody else's entity, to which nothing at all has happened.
+    #[inline(always)]
+    pub fn is_current(&self, subject: &Subject) -> bool {
+        self.held == self.wanted
+            && subject.changed_openly.max(subject.reshaped) <= self.current_at
+            && (self.wanted == Standing::DISTANT
+                || self.wanted == Standing::NEARBY && self.pose == subject.pose)
     }
 
     /// Writes what the client lacks, and returns the pose that it then has.
-    #[inline(always)]
-    pub fn write_news(
-        &self,
-        scene: &Scene,
-        writer: &mut Writer<'_>,
-        scratch: &mut Vec<u8>,
-    ) -> Pose {
-        let subject = &scene.subjects[self.index as usize];
-        if self.held == self.wanted && subject.changed_openly <= self.current_at {
-            if self.wanted == Standing::NEARBY {
-                writer.update(self.pose, subject.pose, &[]);
-                return subject.pose;
-            } else if self.wanted == Standing::DISTANT {
-                writer.keep();
-                return self.pose;
-            }
-        }
-        self.write_any_news(scene, writer, scratch)
-    }
-
     #[inline(never)]
-    fn write_any_news(
+    pub fn write_news(
         &self,
         scene: &Scene,
         writer: &mut Writer<'_>,

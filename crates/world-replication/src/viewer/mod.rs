@@ -3,29 +3,23 @@
 mod budget;
 mod known;
 mod sight;
+mod steps;
 
 use std::mem;
 
 use world_core::{Group, PlayerId, Viewpoint, World};
-use world_protocol::{
-    Snapshot,
-    delta::{Step, Writer},
-};
+use world_protocol::{Snapshot, delta::Writer};
 
 use self::{
     budget::Rationing,
     known::{Known, Standing},
     sight::{Eyes, Sight},
+    steps::Steps,
 };
-use crate::{
-    Due, Stamp,
-    scene::{Scene, Subject},
-};
+use crate::{Due, Stamp, scene::Scene};
 
 /// Enough for an ordinary view, so that a steady tick does not have to grow the list.
 const KNOWN_CAPACITY: usize = 96;
-
-const STEPS_IN_A_RUN: usize = 64;
 
 #[derive(Default)]
 pub(crate) struct Viewer {
@@ -128,13 +122,19 @@ impl Viewer {
     /// Sends all news that is not waiting.
     fn write_delta(&mut self, scene: &Scene, components: &mut Vec<u8>, out: &mut Vec<u8>) {
         let (mut writer, mut any_left) = (Writer::new(out), false);
-        let (mut steps, mut rest) = ([Step::default(); STEPS_IN_A_RUN], &mut self.known[..]);
+        let (mut steps, mut rest) = (Steps::new(scene), &mut self.known[..]);
         loop {
-            let count = take_steps(rest, &scene.subjects, scene.stamp, &mut steps);
+            let count = if self.crowded {
+                steps.write_chosen(rest, &mut writer)
+            } else {
+                steps.write_all(rest, &mut writer)
+            };
+            let count = count + steps.keep_unchanged(&rest[count..], &mut writer);
+            rest = &mut rest[count..];
             if count > 0 {
-                writer.steps(&steps[..count]);
+                continue;
             }
-            let Some((known, after)) = rest[count..].split_first_mut() else { break };
+            let Some((known, after)) = rest.split_first_mut() else { break };
             rest = after;
             if known.wanted == Standing::ABSENT {
                 known.withdraw(&mut writer);
@@ -151,15 +151,4 @@ impl Viewer {
             self.known.retain(|known| known.wanted != Standing::ABSENT);
         }
     }
-}
-
-/// Steps the first entities of `list` for as long as that is all their news, and counts them.
-///
-/// Most entities pass through here. With no call in the loop, all its values stay in registers.
-#[inline(always)]
-fn take_steps(list: &mut [Known], subjects: &[Subject], now: Stamp, steps: &mut [Step]) -> usize {
-    let take = |(known, step): (&mut Known, &mut Step)| {
-        known.take_step(&subjects[known.index as usize], now).map(|taken| *step = taken)
-    };
-    list.iter_mut().zip(steps).map_while(take).count()
 }

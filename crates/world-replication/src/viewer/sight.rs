@@ -13,6 +13,9 @@ use crate::{
 /// Up to this many newcomers are put in their places one by one; for more, the list is sorted.
 const INSERTS_MAX: usize = 16;
 
+/// A list is nearly complete if it lacks one entity for every so many that it has.
+const NEARLY_ALL: usize = 16;
+
 /// One viewer's look at one capture.
 pub(super) struct Eyes<'a> {
     pub scene: &'a Scene,
@@ -44,7 +47,7 @@ impl Sight {
         }
         self.look += 1;
         self.review(eyes, list);
-        self.discover(eyes);
+        self.discover(eyes, list.len());
 
         if self.newcomers.len() > INSERTS_MAX {
             list.append(&mut self.newcomers);
@@ -91,9 +94,9 @@ impl Sight {
         }
     }
 
-    fn discover(&mut self, eyes: &Eyes<'_>) {
+    fn discover(&mut self, eyes: &Eyes<'_>, listed: usize) {
         if let Some(view) = eyes.viewpoint {
-            self.search(eyes.scene, view);
+            self.search(eyes.scene, view, listed);
         }
         let offer = &mut |index: u32| {
             if mem::replace(&mut self.considered[index as usize], self.look) != self.look {
@@ -118,8 +121,13 @@ impl Sight {
 
     /// Finds the entities that may be in view and are not in the list.
     #[inline(never)]
-    fn search(&mut self, scene: &Scene, view: Viewpoint) {
+    fn search(&mut self, scene: &Scene, view: Viewpoint, listed: usize) {
         let (considered, look) = (&self.considered[..], self.look);
+        // Someone who has nearly everything in their list is quicker to ask about the rest.
+        if considered.len() - listed <= listed / NEARLY_ALL {
+            let unlisted = considered.iter().zip(0..).filter(|&(&last, _)| last != look);
+            return self.candidates.extend(unlisted.map(|(_, index)| index));
+        }
         scene.space.search(view.centre, view.radius, |disc, run| {
             for batch in run.chunks(u64::BITS as usize) {
                 // Gathered as bits, for a branch on either test would be mispredicted half the time.
