@@ -123,6 +123,9 @@ impl<Ticket> Events<Ticket> {
 
     /// Moves all of `other` to the end of `self`.
     pub(crate) fn append(&mut self, other: &mut Self) {
+        if self.is_empty() {
+            return std::mem::swap(self, other);
+        }
         let offset = self.bytes.len();
         self.bytes.append(&mut other.bytes);
         self.entries.extend(other.entries.drain(..).map(|(session, entry)| match entry {

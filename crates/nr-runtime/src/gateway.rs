@@ -78,6 +78,9 @@ impl Mail {
 
     /// Moves all of `other` to the end of `self`.
     pub(crate) fn append(&mut self, other: &mut Self) {
+        if self.entries.is_empty() {
+            return std::mem::swap(self, other);
+        }
         self.entries.append(&mut other.entries);
         self.bytes.append(&mut other.bytes);
     }

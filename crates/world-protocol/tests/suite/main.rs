@@ -5,6 +5,7 @@ mod message_vectors;
 mod messages;
 mod mirror;
 mod samples;
+mod writer;
 
 fn hex(bytes: &[u8]) -> String {
     bytes.iter().map(|byte| format!("{byte:02x}")).collect()
