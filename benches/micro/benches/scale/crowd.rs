@@ -32,7 +32,7 @@ struct Walker {
 
 impl Walker {
     fn steer(&mut self) {
-        self.heading = self.heading + TURN_PER_INPUT;
+        self.heading += TURN_PER_INPUT;
         self.sequence += 1;
         let held = &Stick(self.heading.direction()).to_bytes();
         self.packet.clear();

@@ -107,7 +107,7 @@ impl Phase for Flight {
     }
 
     fn commit(&self, moves: &Self::Output, world: &mut Commit) -> Outcome {
-        moves.iter().for_each(|&(bird, to)| _ = world.set(self.transform, bird, to));
+        moves.iter().for_each(|&(bird, to)| world.set(self.transform, bird, to));
         Ok(())
     }
 
