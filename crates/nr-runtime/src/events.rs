@@ -43,7 +43,7 @@ pub enum Event<'a, Ticket> {
         session: SessionId,
         /// The payload, without its framing.
         bytes: &'a [u8],
-        /// When the runtime read it.
+        /// When the runtime read it, or one of the few sockets before it.
         received_at: Instant,
     },
     /// The session is over, and anything more sent to it is discarded.

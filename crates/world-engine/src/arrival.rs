@@ -21,7 +21,7 @@ pub enum Arrival<'a> {
         session: u64,
         /// Its bytes.
         bytes: &'a [u8],
-        /// When it was read from the socket.
+        /// About when it was read from the socket.
         received_at: Duration,
     },
     /// A connection is gone.

@@ -11,13 +11,11 @@ use mio::event::Event;
 use mio::net::TcpStream;
 use mio::{Registry, Token};
 
+use super::CALLS_PER_CLOCK_READING;
 use crate::gateway::{Letter, Mail};
 use crate::session::{Context, Session};
 use crate::transport::{Scratch, Socket, Stream, Transport};
 use crate::{CloseReason, Hooks, SessionId};
-
-/// Writes between two looks at the clock.
-const WRITES_IN_A_ROW: usize = 8;
 
 pub(super) struct Connections<H: Hooks> {
     pub(super) context: Context<H>,
@@ -163,7 +161,9 @@ impl<H: Hooks> Connections<H> {
             self.prefetch_next_writes();
             self.slots[index].in_to_write = false;
             self.act(index, Session::flush);
-            if self.to_write.len().is_multiple_of(WRITES_IN_A_ROW) && Instant::now() >= until {
+            if self.to_write.len().is_multiple_of(CALLS_PER_CLOCK_READING)
+                && Instant::now() >= until
+            {
                 break;
             }
         }

@@ -23,6 +23,8 @@ pub(crate) const WAKER: Token = Token(usize::MAX);
 pub(crate) const LISTENER: Token = Token(usize::MAX - 1);
 
 const EVENTS_PER_POLL_MAX: usize = 1 << 16;
+/// Reads or writes between two looks at the clock.
+const CALLS_PER_CLOCK_READING: usize = 8;
 /// How long writes and handshakes may run before the loop looks up.
 const WORK_SLICE: Duration = Duration::from_millis(1);
 /// When descriptors run out, a handshake this old gives up its own.
@@ -144,10 +146,12 @@ impl<H: Hooks> EventLoop<H> {
             Err(error) if error.kind() == ErrorKind::Interrupted => return,
             result => result.expect("polling fails only on a bad descriptor or buffer"),
         }
-        self.connections.context.clock.read();
-        let mut events = self.events.iter().peekable();
-        while let Some(event) = events.next() {
-            if let Some(next) = events.peek() {
+        let mut events = self.events.iter().enumerate().peekable();
+        while let Some((count, event)) = events.next() {
+            if count.is_multiple_of(CALLS_PER_CLOCK_READING) {
+                self.connections.context.clock.read();
+            }
+            if let Some((_, next)) = events.peek() {
                 self.connections.prefetch(next.token().0);
             }
             match (event.token(), &mut self.acceptor) {

@@ -16,6 +16,12 @@ use crate::stats::Counters;
 /// socket is empty. Elsewhere mio watches a socket again only once a read would block.
 const SHORT_READ_EMPTIES: bool = cfg!(any(target_os = "linux", target_os = "macos"));
 
+/// A program that embeds the runtime may not ignore the signal. Apple's systems lack the flag.
+#[cfg(not(target_vendor = "apple"))]
+const NO_SIGPIPE: SendFlags = SendFlags::NOSIGNAL;
+#[cfg(target_vendor = "apple")]
+const NO_SIGPIPE: SendFlags = SendFlags::empty();
+
 pub(crate) struct Socket {
     stream: TcpStream,
     counters: Arc<Counters>,
@@ -133,7 +139,7 @@ impl Socket {
 impl Write for Socket {
     #[inline]
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.write_with(|stream| stream.try_io(|| Ok(send(&*stream, bytes, SendFlags::empty())?)))
+        self.write_with(|stream| stream.try_io(|| Ok(send(&*stream, bytes, NO_SIGPIPE)?)))
     }
 
     fn write_vectored(&mut self, slices: &[IoSlice<'_>]) -> io::Result<usize> {
