@@ -2,6 +2,7 @@
 
 use std::{any::TypeId, collections::VecDeque, time::Duration};
 
+use smallvec::SmallVec;
 use world_core::{Named, Schema, Value};
 use world_protocol::Receipt;
 
@@ -15,9 +16,12 @@ const WAITING_MAX: usize = 1024;
 /// Commands that may wait for the host.
 const COMMANDS_MAX: usize = 256;
 
+/// Ordinary input fits without an allocation.
+pub(crate) type Bytes = SmallVec<[u8; 16]>;
+
 /// The value of every held input, in the game's layout.
 pub(crate) struct Held {
-    parts: Vec<Part>,
+    parts: SmallVec<[Part; 1]>,
 }
 
 struct Part {
@@ -33,8 +37,10 @@ impl Held {
     }
 
     pub fn set<T: Named>(&mut self, schema: &Schema, input: &T) -> Result<(), Error> {
-        let kind = layout::held_kind(schema, T::NAME)?;
-        let (part, own) = (&mut self.parts[kind], Some(TypeId::of::<T>()));
+        let own = Some(TypeId::of::<T>());
+        let known = self.parts.iter().position(|part| part.exact == own);
+        let kind = known.map_or_else(|| layout::held_kind(schema, T::NAME), Ok)?;
+        let part = &mut self.parts[kind];
         if part.exact != own && T::shape() != schema.held[kind].shape {
             return self.set_value(schema, T::NAME, &Value::of(input));
         }
@@ -50,7 +56,7 @@ impl Held {
         Ok(())
     }
 
-    pub fn to_bytes(&self) -> Vec<u8> {
+    pub fn to_bytes(&self) -> Bytes {
         self.parts.iter().flat_map(|part| &part.bytes).copied().collect()
     }
 }
@@ -62,7 +68,7 @@ pub(crate) struct Sent {
     pub tick: u64,
     /// A command's position in the schema.
     pub kind: u16,
-    pub bytes: Vec<u8>,
+    pub bytes: Bytes,
     pub at: Duration,
 }
 
@@ -76,13 +82,18 @@ pub(crate) struct Log {
 }
 
 impl Log {
-    pub fn push(&mut self, tick: u64, kind: u16, bytes: Vec<u8>, at: Duration) -> &Sent {
+    pub fn push(&mut self, tick: u64, kind: u16, bytes: Bytes, at: Duration) -> &Sent {
         if self.entries.len() >= WAITING_MAX && self.waiting().len() >= WAITING_MAX {
             self.entries.pop_front();
         }
         self.newest += 1;
         self.entries.push_back(Sent { sequence: self.newest, tick, kind, bytes, at });
         &self.entries[self.entries.len() - 1]
+    }
+
+    pub fn prefetch(&self) {
+        self.entries.front().map(cache_hint::prefetch);
+        self.entries.iter().rev().take(2).for_each(cache_hint::prefetch);
     }
 
     pub fn check_room_for_command(&self) -> Result<(), Error> {

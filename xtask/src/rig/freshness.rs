@@ -1,4 +1,4 @@
-use std::mem;
+use std::cell::Cell;
 
 use world_core::Entity;
 
@@ -7,11 +7,15 @@ use world_core::Entity;
 pub(super) struct Freshness {
     /// Those in view at the last snapshot, in key order.
     known: Vec<Known>,
-    spare: Vec<Known>,
     /// Times that a snapshot had no news of someone in view who was moving.
     pub missed_updates: u64,
     /// The oldest that anyone's news was when a snapshot came.
     pub staleness_ticks_max: u64,
+}
+
+thread_local! {
+    /// The list as it was. One serves all clients of a thread, and so stays in the cache.
+    static BEFORE: Cell<Vec<Known>> = const { Cell::new(Vec::new()) };
 }
 
 #[derive(Clone, Copy)]
@@ -30,8 +34,9 @@ impl Freshness {
         in_view: impl Iterator<Item = (Entity, bool)>,
         always_moves: impl Fn(Entity) -> bool,
     ) {
-        mem::swap(&mut self.known, &mut self.spare);
-        let mut before = self.spare.drain(..).peekable();
+        let mut spare = BEFORE.take();
+        spare.append(&mut self.known);
+        let mut before = spare.drain(..).peekable();
         for (entity, is_current) in in_view {
             while before.next_if(|known| known.entity < entity).is_some() {}
             let mut known = before.next_if(|known| known.entity == entity).unwrap_or_else(|| {
@@ -46,6 +51,8 @@ impl Freshness {
             }
             self.known.push(known);
         }
+        drop(before);
+        BEFORE.set(spare);
     }
 
     /// Counts from zero again, remembering who is in view.

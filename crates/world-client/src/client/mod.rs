@@ -73,6 +73,12 @@ pub(crate) struct Basis<'a> {
 }
 
 impl Client {
+    /// Starts fetching what it will need for sending input and, if it `receives`, for a snapshot.
+    pub(crate) fn prefetch(&self, receives: bool) {
+        self.inputs.held.prefetch();
+        self.mirror().filter(|_| receives).map(world_protocol::Mirror::prefetch);
+    }
+
     /// A client that connects as soon as it is told the time. The `seed` spreads the moments at
     /// which clients reconnect, so each should have its own.
     pub fn new(options: Options, seed: u64) -> Self {

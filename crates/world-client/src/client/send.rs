@@ -46,7 +46,7 @@ impl Client {
         let bytes = layout::write(&session.welcome.schema.commands[kind], command)?;
         let (tick, joined) = (session.open_tick(now), self.is_joined());
 
-        let sent = self.inputs.commands.push(tick.unwrap_or(0), kind as u16, bytes, now);
+        let sent = self.inputs.commands.push(tick.unwrap_or(0), kind as u16, bytes.into(), now);
         let (sequence, kind, bytes) = (sent.sequence, sent.kind, &sent.bytes);
         if joined {
             let target = tick.filter(|_| self.options.timed);

@@ -6,6 +6,7 @@ mod driver;
 mod endpoint;
 mod socket;
 mod swarm;
+mod timers;
 #[cfg(feature = "tls")]
 mod tls;
 mod wire;

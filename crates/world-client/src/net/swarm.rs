@@ -1,8 +1,4 @@
-use std::{
-    cmp::Reverse,
-    collections::BinaryHeap,
-    time::{Duration, Instant},
-};
+use std::time::{Duration, Instant};
 
 use hdrhistogram::Histogram;
 use mio::{Events, Token};
@@ -11,6 +7,7 @@ use world_core::Random;
 use super::{
     Endpoint,
     driver::{Driver, Network},
+    timers::Timers,
 };
 use crate::{Bot, Client, Ending, Error, Options};
 
@@ -54,8 +51,8 @@ pub struct Swarm<B> {
     network: Network,
     events: Events,
     members: Vec<Member<B>>,
-    /// When which member is due. An entry is void unless it matches the member's own `wake_at`.
-    timers: BinaryHeap<Reverse<(Duration, usize)>>,
+    /// An entry is void unless it matches the member's own `wake_at`.
+    timers: Timers,
     origin: Instant,
     input_to_ack_us: Histogram<u64>,
 }
@@ -85,11 +82,13 @@ impl<B: Bot> Swarm<B> {
             let skew = Duration::from_nanos(index as u64 * 618_033_989 % 1_000_000_000);
             Member { driver, bot, random, skew, wake_at: Some(joins_at(index)) }
         };
+        let mut timers = Timers::default();
+        (0..count).for_each(|index| timers.add(Some(joins_at(index)), index));
         Ok(Self {
             network: Network::new(endpoint)?,
             events: Events::with_capacity(SOCKETS_IN_A_ROW),
             members: (0..count).map(member).collect(),
-            timers: (0..count).map(|index| Reverse((joins_at(index), index))).collect(),
+            timers,
             origin: Instant::now(),
             input_to_ack_us: Histogram::new(3).expect("three digits are a valid precision"),
         })
@@ -99,17 +98,21 @@ impl<B: Bot> Swarm<B> {
     pub fn run_for(&mut self, time: Duration) -> Result<(), Error> {
         let end = self.origin.elapsed().saturating_add(time);
         loop {
-            let wake_at = self.timers.peek().map_or(end, |Reverse((at, _))| end.min(*at));
+            let wake_at = self.timers.first().map_or(end, |(at, _)| end.min(at));
             self.network.wait(&mut self.events, wake_at.saturating_sub(self.origin.elapsed()))?;
-            for event in &self.events {
+            let mut events = self.events.iter().peekable();
+            while let Some(event) = events.next() {
+                // Thousands of clients do not fit in the cache, but a system call hides a fetch.
+                events.peek().inspect(|next| cache_hint::prefetch(&self.members[next.token().0]));
                 let (Token(index), now) = (event.token(), self.origin.elapsed());
                 let member = &mut self.members[index];
+                member.driver.client.prefetch(true);
                 let observe = |client: &Client| member.bot.observe(client);
                 member.driver.handle_event(&mut self.network, event, now + member.skew, observe);
                 while let Some(time) = member.driver.client.poll_input_to_ack() {
                     self.input_to_ack_us += time.as_micros() as u64;
                 }
-                self.timers.extend(member.settle().map(|at| Reverse((at, index))));
+                self.timers.add(member.settle(), index);
             }
             self.serve_timers();
             if self.origin.elapsed() >= end {
@@ -121,15 +124,16 @@ impl<B: Bot> Swarm<B> {
     fn serve_timers(&mut self) {
         for _ in 0..TIMERS_IN_A_ROW {
             let now = self.origin.elapsed();
-            let Some(&Reverse((at, index))) = self.timers.peek().filter(|due| due.0.0 <= now)
-            else {
+            let Some((at, index)) = self.timers.first().filter(|&(at, _)| at <= now) else {
                 return;
             };
-            self.timers.pop();
+            self.timers.remove_first();
+            self.timers.first().inspect(|&(_, next)| cache_hint::prefetch(&self.members[next]));
             let member = &mut self.members[index];
+            member.driver.client.prefetch(false);
             if member.wake_at.take_if(|wanted| *wanted == at).is_some() {
                 member.act(&mut self.network, now + member.skew);
-                self.timers.extend(member.settle().map(|at| Reverse((at, index))));
+                self.timers.add(member.settle(), index);
             }
         }
     }

@@ -14,10 +14,10 @@ const LAYERS: &[(&str, &[&str])] = &[
     ("world-phases", &["world-core"]),
     ("world-combat", &["world-core"]),
     ("world-testkit", &["world-core"]),
-    ("world-protocol", &["world-core"]),
+    ("world-protocol", &["cache-hint", "world-core"]),
     ("world-journal", &["world-core"]),
     ("world-replication", &["cache-hint", "world-core", "world-protocol"]),
-    ("world-client", &["world-core", "world-protocol"]),
+    ("world-client", &["cache-hint", "world-core", "world-protocol"]),
     (
         "world-engine",
         &[

@@ -67,6 +67,12 @@ impl Mirror {
         Ok(Self { layout, tick: None, entries, entered, changed, left, arrivals, scratch })
     }
 
+    /// Starts fetching what the next snapshot will change. It pays when one thread has many mirrors.
+    pub fn prefetch(&self) {
+        cache_hint::prefetch(&self.entries[..]);
+        cache_hint::prefetch(&self.changed[..]);
+    }
+
     /// Moves on to the tick of `snapshot`.
     pub fn apply(&mut self, snapshot: &Snapshot<'_>) -> Result<(), MirrorError> {
         if let Some(base) = snapshot.base.filter(|&base| Some(base) != self.tick) {
