@@ -16,6 +16,8 @@ pub struct Report {
     pub timed: bool,
     /// The measured time.
     pub seconds: f64,
+    /// How much of that time a hypervisor kept this machine's cores waiting. Known only on Linux.
+    pub steal_percent: Option<f64>,
     /// What the profile and `--set` ask of a host.
     pub settings: Settings,
     pub rates: Rates,

@@ -14,8 +14,8 @@ use super::{
     timeline::{SAMPLING_SLACK_TICKS, least_lateness},
 };
 use crate::rig::{
-    Admin, Crowd, Faults, Host, Launcher, Load, Settings, Status, Tally, Usage, output, pause,
-    wait_until,
+    Admin, Crowd, Faults, Host, Launcher, Load, MachineTime, Settings, Status, Tally, Usage,
+    output, pause, wait_until,
 };
 
 const SAMPLE_INTERVAL: Duration = Duration::from_millis(500);
@@ -95,6 +95,7 @@ fn measure(
     let bar =
         output::progress(format!("Measuring for {time:.0?}{beside}"), time.as_millis() as u64);
     let (started, mut alive, mut freeze) = (Instant::now(), Vec::new(), None);
+    let machine_before = MachineTime::now();
     let saw_round_end = |tally: &Tally| tally.saw_round_end >= tally.playing;
     let tallies = loop {
         let left = time.checked_sub(started.elapsed());
@@ -114,6 +115,7 @@ fn measure(
             break tallies;
         }
     };
+    let machine_times = MachineTime::now().zip(machine_before);
     let hosts = watches.into_iter().map(Watch::finish).collect::<Result<_>>()?;
 
     let mut misbehaving =
@@ -131,6 +133,7 @@ fn measure(
         transport: load.transport,
         timed: load.timed,
         seconds: tallies[0].seconds,
+        steal_percent: machine_times.map(|(after, before)| after.steal_percent_since(before)),
         settings: plan.settings.clone(),
         rates: Rates { tick_hz, snapshot_hz, input_hz },
         hosts,

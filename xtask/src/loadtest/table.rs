@@ -10,8 +10,10 @@ type Rows = Vec<Vec<String>>;
 pub fn render(report: &Report) -> String {
     let input = if report.timed { "timed" } else { "untimed" };
     let (profile, transport) = (report.profile, report.transport.name());
+    let steal = report.steal_percent.map_or(String::new(), |share| format!(", {share:.1}% steal"));
+    let seconds = report.seconds;
     let mut text =
-        format!("\n{profile:?} over {transport}, {input} input, {:.1} s\n\n", report.seconds);
+        format!("\n{profile:?} over {transport}, {input} input, {seconds:.1} s{steal}\n\n");
 
     // A run with faults stands beside its clean one.
     let runs = match &report.clean {

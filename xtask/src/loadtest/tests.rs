@@ -115,6 +115,7 @@ fn sound() -> Report {
         transport: Transport::Tcp,
         timed: false,
         seconds: 10.0,
+        steal_percent: Some(0.2),
         settings: profile.settings(100),
         rates: Rates { tick_hz: 60, snapshot_hz: 20, input_hz: 30 },
         hosts: vec![HostFigures::new(&samples(|_, _| {}), &Reading::default())],
@@ -213,6 +214,20 @@ fn faults_must_happen_and_cost_at_most_a_tick() {
     assert_eq!(faulty(16.0, 1), "");
     assert!(faulty(17.0, 1).starts_with("faults added 17.0 ms"));
     assert_eq!(faulty(0.0, 0), "no client with the fault Flood could connect");
+}
+
+#[test]
+fn steal_in_either_run_is_a_warning() {
+    let warnings = |clean, steal_percent| {
+        let clean = Some(Box::new(Report { steal_percent: clean, ..sound() }));
+        let mut report = Report { clean, steal_percent, ..sound() };
+        judge(&mut report);
+        assert_eq!(report.failures, [""; 0]);
+        report.warnings.concat()
+    };
+    assert_eq!(warnings(None, Some(0.9)), "");
+    assert!(warnings(Some(0.0), Some(1.0)).contains("withheld 1.0%"));
+    assert!(warnings(Some(17.0), Some(1.0)).contains("withheld 17.0%"));
 }
 
 #[test]

@@ -7,6 +7,8 @@ const LASTING_BACKLOG_MS: u64 = 1000;
 const STALENESS_MS_MAX: f64 = 1000.0;
 const USUAL_BYTE_BUDGET: u64 = 32_000;
 const USUAL_CATCH_UP_STEPS: u64 = 4;
+/// From here on, one batch in a hundred waits for the hypervisor.
+const TELLING_STEAL_PERCENT: f64 = 1.0;
 /// The share of a promised rate below which it counts as not held.
 pub const RATE_HELD: f64 = 0.97;
 
@@ -121,6 +123,13 @@ fn warnings(report: &Report) -> Vec<String> {
     let (mut warnings, rates) = (Vec::new(), report.rates);
     let ClientFigures { input_hz, snapshot_hz, visible_mean, joining_seconds, .. } = report.clients;
     let falls_short = |rate: f64, promised: u32| rate < f64::from(promised) * RATE_HELD;
+    let runs = report.clean.as_deref().into_iter().chain([report]);
+    let steal = runs.filter_map(|run| run.steal_percent).fold(0.0, f64::max);
+    note!(
+        warnings,
+        if steal >= TELLING_STEAL_PERCENT,
+        "a hypervisor withheld {steal:.1}% of this machine's time, which can inflate any p99"
+    );
     if report.freeze.is_none() {
         note!(
             warnings,

@@ -28,10 +28,25 @@ pub(super) fn on<T: Send>(core: Option<usize>, start: impl FnOnce() -> T + Send)
     thread::scope(|scope| scope.spawn(confined).join().expect("starting a process does not panic"))
 }
 
+/// Has the calling thread run only when a host does not want its core. Real clients have machines
+/// of their own, and never interrupt a tick.
+pub(super) fn give_way() -> Result<()> {
+    system::lower_priority()
+}
+
 #[cfg(target_os = "linux")]
 mod system {
     use anyhow::{Context, Result};
-    use rustix::thread::{CpuSet, sched_getaffinity, sched_setaffinity};
+    use rustix::{
+        process::setpriority_process,
+        thread::{CpuSet, gettid, sched_getaffinity, sched_setaffinity},
+    };
+
+    const NICEST: i32 = 19;
+
+    pub fn lower_priority() -> Result<()> {
+        setpriority_process(Some(gettid()), NICEST).context("cannot lower the load's priority")
+    }
 
     pub fn allowed() -> Result<Vec<usize>> {
         let set = sched_getaffinity(None).context("cannot list the cores")?;
@@ -48,6 +63,11 @@ mod system {
 #[cfg(not(target_os = "linux"))]
 mod system {
     use anyhow::{Result, bail};
+
+    /// Here a priority belongs to the whole process, and later hosts would inherit it.
+    pub fn lower_priority() -> Result<()> {
+        Ok(())
+    }
 
     pub fn allowed() -> Result<Vec<usize>> {
         bail!("pinning to cores needs Linux")

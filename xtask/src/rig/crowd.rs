@@ -101,7 +101,7 @@ struct Players {
 
 type Order = Box<dyn FnOnce(&mut Players) + Send>;
 
-/// Players on a thread of their own, so that nothing else delays them. Dropping this cuts their
+/// Players on a thread of their own, which gives way to the hosts. Dropping this cuts their
 /// connections without a goodbye.
 pub struct Crowd {
     orders: Option<Sender<Order>>,
@@ -128,6 +128,7 @@ impl Crowd {
         let mut players = Players { swarm, counting_since: Instant::now() };
         let (orders, inbox) = mpsc::channel::<Order>();
         let thread = thread::spawn(move || {
+            super::cores::give_way()?;
             loop {
                 match inbox.try_recv() {
                     Ok(order) => order(&mut players),

@@ -11,6 +11,7 @@ pub mod output;
 mod process;
 mod profile;
 mod settings;
+mod steal;
 mod usage;
 
 use std::{
@@ -32,6 +33,7 @@ pub use process::Process;
 pub use profile::{Profile, crowd_field};
 pub use settings::Settings;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+pub use steal::MachineTime;
 pub use usage::Usage;
 
 static INTERRUPTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);

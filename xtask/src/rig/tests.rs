@@ -79,6 +79,14 @@ fn usage_is_read_whatever_the_program_is_called() {
 }
 
 #[test]
+fn steal_is_a_share_of_all_the_time_without_that_of_guests() {
+    let read = |stat| super::MachineTime::parse(stat).unwrap();
+    let earlier = read("cpu  100 0 50 800 0 0 10 40 70 0\ncpu0 1 2 3\n");
+    let later = read("cpu  130 0 60 955 0 0 10 45 99 0\ncpu0 4 5 6\n");
+    assert_eq!(later.steal_percent_since(earlier), 2.5);
+}
+
+#[test]
 fn the_median_of_an_even_number_is_between_the_middle_two() {
     assert_eq!([median([]), median([9.0, 1.0, 2.0])], [None, Some(2.0)]);
     assert_eq!(median([9.0, 1.0, 2.0, 3.0]), Some(2.5));
