@@ -1,38 +1,60 @@
 //! Asks the processor for memory ahead of its use.
 //!
-//! Between two ticks the kernel's work on sockets pushes the host's own data out of the cache.
-//! Fetched on demand, each line of it then costs a trip to memory; asked for early, the trips
-//! overlap.
+//! Between two ticks the host's data leaves the cache, pushed out by the kernel's work on sockets
+//! or by whatever else shares the processor. Fetched on demand, each line of it then costs a trip
+//! to memory; asked for early, the trips overlap. Nothing here changes anything but timing.
+
+mod instructions;
 
 const LINE_BYTES: usize = 64;
 
-/// Starts fetching all of `value`, and does not wait. It changes nothing but timing.
+/// Starts fetching all of `value`, and does not wait. This suits a few lines with other work to do
+/// meanwhile: a processor that has too many under way drops the rest.
 #[inline(always)]
 pub fn prefetch<T: ?Sized>(value: &T) {
-    let (start, bytes) = (std::ptr::from_ref(value).cast::<u8>(), size_of_val(value));
-    let first_line = start.wrapping_sub(start.addr() % LINE_BYTES);
-    for line in 0..(start.addr() % LINE_BYTES + bytes).div_ceil(LINE_BYTES) {
-        fetch_line(first_line.wrapping_add(line * LINE_BYTES));
+    lines(value).for_each(instructions::prefetch);
+}
+
+/// Fetches all of `value` for certain, as fast as memory delivers. This suits many lines in a row.
+#[inline(always)]
+pub fn fetch<T: ?Sized>(value: &T) {
+    instructions::read_each_line(value);
+}
+
+/// [Fetches](fetch) what still fits in a share of the cache, and passes over the rest.
+#[derive(Debug)]
+pub struct Allowance {
+    bytes_left: usize,
+}
+
+impl Default for Allowance {
+    /// Half of the cache that a server's core commonly has to itself.
+    fn default() -> Self {
+        Self { bytes_left: 512 << 10 }
     }
 }
 
-#[inline(always)]
-#[allow(unsafe_code, reason = "stable Rust has no safe prefetch; docs/performance.md has the gain")]
-fn fetch_line(address: *const u8) {
-    // SAFETY: a prefetch is a hint. It cannot fault, and reads nothing that a program can observe.
-    #[cfg(target_arch = "x86_64")]
-    unsafe {
-        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        _mm_prefetch::<_MM_HINT_T0>(address.cast());
+impl Allowance {
+    /// Fetches `value` if it fits.
+    #[inline(always)]
+    pub fn fetch<T: ?Sized>(&mut self, value: &T) {
+        if let Some(left) = self.bytes_left.checked_sub(size_of_val(value).max(LINE_BYTES)) {
+            self.bytes_left = left;
+            fetch(value);
+        }
     }
-    // SAFETY: as above.
-    #[cfg(target_arch = "aarch64")]
-    unsafe {
-        std::arch::asm!(
-            "prfm pldl1keep, [{}]",
-            in(reg) address,
-            options(nostack, preserves_flags, readonly),
-        );
-    }
-    _ = address;
 }
+
+/// The address of the first byte of `value` in each cache line that it lies on.
+#[inline(always)]
+fn lines<T: ?Sized>(value: &T) -> impl Iterator<Item = *const u8> {
+    let mut next = std::ptr::from_ref(value).cast::<u8>();
+    let end = next.wrapping_add(size_of_val(value));
+    std::iter::from_fn(move || {
+        let following = next.map_addr(|address| (address | (LINE_BYTES - 1)).wrapping_add(1));
+        (next < end).then(|| std::mem::replace(&mut next, following))
+    })
+}
+
+#[cfg(test)]
+mod tests;

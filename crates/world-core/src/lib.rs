@@ -61,6 +61,8 @@ mod world;
 pub use builtin::{
     CausedBy, Group, MatchState, Owner, Player, Radius, Standing, Transform, Viewpoint,
 };
+#[doc(hidden)]
+pub use cache_hint::Allowance;
 pub use data::{
     Data, DecodeError, Defaults, Field, Mismatch, Named, Reader, Shape, Trail, Value, put_blob,
     put_varint,

@@ -22,10 +22,11 @@ struct Methods {
     save: TokenStream,
     load: TokenStream,
     part_defaults: TokenStream,
+    fetch_parts: TokenStream,
 }
 
 fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
-    let Methods { shape, save, load, part_defaults } = match &input.data {
+    let Methods { shape, save, load, part_defaults, fetch_parts } = match &input.data {
         syn::Data::Struct(data) => struct_methods(&data.fields)?,
         syn::Data::Enum(data) => enum_methods(data)?,
         syn::Data::Union(_) => return Err(Error::new_spanned(input, "a union cannot be Data")),
@@ -45,6 +46,9 @@ fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
             ) -> ::std::result::Result<Self, world_core::DecodeError> { #load }
 
             fn part_defaults(&self) -> ::std::vec::Vec<world_core::Defaults> { #part_defaults }
+
+            #[inline]
+            fn fetch_parts(&self, _allowance: &mut world_core::Allowance) { #fetch_parts }
         }
 
         impl #generics world_core::Named for #ident #arguments #bounds {
@@ -75,6 +79,7 @@ fn struct_methods(fields: &Fields) -> syn::Result<Methods> {
     Ok(Methods {
         shape,
         part_defaults,
+        fetch_parts: quote!(#(world_core::Data::fetch_parts(&self.#members, _allowance);)*),
         save: quote!(#(world_core::Data::save(&self.#members, out);)*),
         load: quote!(::std::result::Result::Ok(Self {
             #(#members: world_core::Data::load(reader)?),*
@@ -96,6 +101,7 @@ fn enum_methods(data: &DataEnum) -> syn::Result<Methods> {
     Ok(Methods {
         shape: quote!(world_core::Shape::Enum(::std::vec![#(#names.into()),*])),
         part_defaults: quote!(::std::vec::Vec::new()),
+        fetch_parts: quote!(),
         save: quote!(out.push(match self { #(Self::#variants => #tags),* });),
         load: quote!(match reader.byte()? {
             #(#tags => ::std::result::Result::Ok(Self::#variants),)*

@@ -96,13 +96,14 @@ impl Replicator {
             return;
         }
         due.iter().for_each(|due| cache_hint::prefetch(&self.viewers[due.viewer]));
+        let sightings: usize = due.iter().map(|due| self.viewers[due.viewer].known_count()).sum();
+        self.scene.fetch(sightings);
         self.viewpoints.clear();
         self.viewpoints.extend(due.iter().map(|due| self.viewers[due.viewer].viewpoint(world)));
         let typical_radius = self.viewpoints.iter().flatten().next().map_or(Fx::ONE, |v| v.radius);
         self.capture(world, typical_radius);
         self.plan_route(typical_radius);
 
-        let sightings: usize = due.iter().map(|due| self.viewers[due.viewer].known_count()).sum();
         let work = sightings / SIGHTINGS_PER_ENTITY;
         let span_turns = match workers.threads_for(work) {
             1 => due.len(),
@@ -167,6 +168,7 @@ impl Span {
     fn write(&mut self, scene: &Scene, world: &World) {
         let Self { turns, scratch, messages } = self;
         messages.clear();
+        scratch.begin();
         turns.iter().for_each(|turn| turn.viewer.prefetch_start());
         let mut turns = turns.iter_mut().peekable();
         while let Some(Turn { due, viewer, viewpoint, message }) = turns.next() {

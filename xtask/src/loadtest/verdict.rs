@@ -7,7 +7,7 @@ const LASTING_BACKLOG_MS: u64 = 1000;
 const STALENESS_MS_MAX: f64 = 1000.0;
 const USUAL_BYTE_BUDGET: u64 = 32_000;
 const USUAL_CATCH_UP_STEPS: u64 = 4;
-/// From here on, one batch in a hundred waits for the hypervisor.
+/// From about here on, steal decides the p99 of start lag.
 const TELLING_STEAL_PERCENT: f64 = 1.0;
 /// The share of a promised rate below which it counts as not held.
 pub const RATE_HELD: f64 = 0.97;

@@ -28,8 +28,8 @@ pub(super) fn on<T: Send>(core: Option<usize>, start: impl FnOnce() -> T + Send)
     thread::scope(|scope| scope.spawn(confined).join().expect("starting a process does not panic"))
 }
 
-/// Has the calling thread run only when a host does not want its core. Real clients have machines
-/// of their own, and never interrupt a tick.
+/// Has the calling thread let a host go first. Real clients have machines of their own, and do not
+/// interrupt a tick.
 pub(super) fn give_way() -> Result<()> {
     system::lower_priority()
 }

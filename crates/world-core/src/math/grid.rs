@@ -3,7 +3,7 @@ use super::{Fx, Rect, Segment, Vec2};
 /// A spatial index of points, cheap enough to build afresh in every tick.
 ///
 /// Make it a phase's [`Output`](crate::Output): its memory is then reused, and later stages can
-/// query it. Results come in an order that depends only on what it was built from.
+/// query it. Results come in an order that depends only on what was put in and taken out.
 #[derive(Clone, Debug)]
 pub struct Grid<T> {
     bounds: Rect,
@@ -58,6 +58,35 @@ impl<T: Copy> Grid<T> {
         }
     }
 
+    /// Adds a point, unless it lies outside the [`bounds`](Self::bounds). This moves half of the
+    /// others, so for more than a few, rebuild.
+    #[must_use = "the point may have been left out"]
+    pub fn try_insert(&mut self, at: Vec2, item: T) -> bool {
+        let fits = !self.items.is_empty() && self.bounds.contains(at);
+        if fits {
+            let cell = self.index_of(at);
+            self.items.insert(self.starts[cell + 1] as usize, (at, item));
+            self.starts[cell + 1..].iter_mut().for_each(|start| *start += 1);
+        }
+        fits
+    }
+
+    /// Takes a point out, if it is there, at the cost of [`try_insert`](Self::try_insert).
+    pub fn remove(&mut self, at: Vec2, item: T)
+    where
+        T: PartialEq,
+    {
+        if self.items.is_empty() || !self.bounds.contains(at) {
+            return;
+        }
+        let cell = self.index_of(at);
+        let mut in_cell = self.starts[cell] as usize..self.starts[cell + 1] as usize;
+        if let Some(position) = in_cell.find(|&position| self.items[position] == (at, item)) {
+            self.items.remove(position);
+            self.starts[cell + 1..].iter_mut().for_each(|start| *start -= 1);
+        }
+    }
+
     /// The points at most `radius` from `centre`.
     pub fn near(&self, centre: Vec2, radius: Fx) -> impl Iterator<Item = (Vec2, T)> {
         self.candidates(Rect::around(centre, radius))
@@ -92,6 +121,16 @@ impl<T: Copy> Grid<T> {
             let starts = &self.starts[row * self.columns..];
             &self.items[starts[left] as usize..starts[right + 1] as usize]
         })
+    }
+
+    /// The box around the points of the last rebuild.
+    pub fn bounds(&self) -> Rect {
+        self.bounds
+    }
+
+    /// Every point, as one run.
+    pub fn all(&self) -> &[(Vec2, T)] {
+        &self.items
     }
 
     /// The number of points.

@@ -1,12 +1,12 @@
 use std::ops::{Add, AddAssign, Div, Mul, Neg, Sub, SubAssign};
 
 use super::Fx;
-use crate::Data;
+use crate::{Data, DecodeError, Defaults, Field, Named, Reader, Shape};
 
 /// A point or a displacement in the plane.
 ///
 /// Lengths and differences saturate like any [`Fx`], so keep a world less than 32,768 across.
-#[derive(Data, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Vec2 {
     /// Along the first axis.
     pub x: Fx,
@@ -92,6 +92,31 @@ impl Vec2 {
     pub fn lerp(self, to: Self, share: Fx) -> Self {
         Self::new(self.x.lerp(to.x, share), self.y.lerp(to.y, share))
     }
+}
+
+/// What deriving would give, but saved in one piece: points are most of a world's bytes.
+impl Data for Vec2 {
+    fn shape() -> Shape {
+        Shape::Struct(vec![Field::of::<Fx>("x"), Field::of::<Fx>("y")])
+    }
+
+    #[inline]
+    fn save(&self, out: &mut Vec<u8>) {
+        (u64::from(self.x.raw() as u32) | u64::from(self.y.raw() as u32) << 32).save(out);
+    }
+
+    #[inline]
+    fn load(reader: &mut Reader<'_>) -> Result<Self, DecodeError> {
+        Ok(Self::new(Fx::load(reader)?, Fx::load(reader)?))
+    }
+
+    fn part_defaults(&self) -> Vec<Defaults> {
+        vec![Defaults::like(&self.x), Defaults::like(&self.y)]
+    }
+}
+
+impl Named for Vec2 {
+    const NAME: &str = "vec2";
 }
 
 macro_rules! per_axis {

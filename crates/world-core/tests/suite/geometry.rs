@@ -46,6 +46,36 @@ proptest! {
     #![proptest_config(crate::seeded())]
 
     #[test]
+    fn an_edited_grid_finds_what_a_scan_finds(
+        first in prop::collection::vec(on_field(), 0..20),
+        edits in prop::collection::vec((on_field(), any::<prop::sample::Index>(), any::<bool>()), 0..40),
+        centre in on_field(),
+    ) {
+        let (mut grid, mut points) = (Grid::default(), first.into_iter().zip(0..).collect::<Vec<_>>());
+        grid.rebuild(fx!(1), points.iter().copied());
+        for ((at, which, adds), item) in edits.into_iter().zip(100_usize..) {
+            if adds || points.is_empty() {
+                let is_amid = |axis: fn(Vec2) -> Fx| {
+                    let along = || points.iter().map(|&(other, _)| axis(other));
+                    along().any(|one| one <= axis(at)) && along().any(|one| one >= axis(at))
+                };
+                let must_fit = is_amid(|at| at.x) && is_amid(|at| at.y);
+                let fits = grid.try_insert(at, item);
+                prop_assert!(fits || !must_fit);
+                points.extend(fits.then_some((at, item)));
+            } else {
+                grid.remove(at, item);
+                let (at, item) = points.remove(which.index(points.len()));
+                grid.remove(at, item);
+            }
+            let near = points.iter().filter(|(at, _)| at.within(centre, fx!(2)));
+            let found = grid.near(centre, fx!(2));
+            prop_assert_eq!(sorted(found.map(|(_, item)| item)), sorted(near.map(|&(_, item)| item)));
+            prop_assert_eq!(grid.len(), points.len());
+        }
+    }
+
+    #[test]
     fn a_grid_finds_what_a_scan_finds(
         points in prop::collection::vec(prop_oneof![on_field(), anywhere()], 0..40),
         centre in prop_oneof![on_field(), anywhere()],

@@ -197,6 +197,9 @@ impl Engine {
         let recording = self.config.checkpoint_ticks.is_some();
         self.receive_all(arrivals.into_iter(), batch, &mut out.mail);
         self.expire(&mut out.mail);
+        if self.stats.players > 0 {
+            self.history.world.fetch();
+        }
         let rewound = self.history.rewind(recording.then_some(&mut out.record))?;
         self.stats.rewinds += u64::from(rewound > 0);
         self.stats.rewound_ticks += rewound as u64;

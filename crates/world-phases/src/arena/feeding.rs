@@ -1,6 +1,6 @@
 use world_core::prelude::*;
 
-use super::{Body, Collisions, Ghost, Points, ResourceRules, Round, RoundRules};
+use super::{Body, Collisions, Ghost, Points, ResourceRules, Round, RoundRules, sieve::Sieve};
 
 /// Something to collect.
 #[derive(Data, Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -35,7 +35,9 @@ pub struct Feeding {
 /// What becomes of the resources in one tick.
 #[derive(Default)]
 pub struct Harvest {
-    inside: Grid<Entity>,
+    /// The resources that a head may touch.
+    sifted: Vec<(Vec2, Entity)>,
+    near_heads: Grid<Entity>,
     outside: Vec<Entity>,
     claims: Vec<Claim>,
     fresh: Vec<Vec2>,
@@ -52,7 +54,8 @@ struct Claim {
 
 impl Output for Harvest {
     fn clear(&mut self) {
-        self.inside.clear();
+        self.sifted.clear();
+        self.near_heads.clear();
         self.outside.clear();
         self.claims.clear();
         self.fresh.clear();
@@ -91,23 +94,33 @@ impl Phase for Feeding {
         if world.players().next().is_none() {
             return Ok(());
         }
-        let Harvest { inside, outside, claims, fresh } = harvest;
+        let Harvest { sifted, near_heads, outside, claims, fresh } = harvest;
         let radius = world.global(self.round).area_radius(&self.round_rules, tick.number());
-        let resources = world.each_with(self.resource, self.transform).filter_map(|(id, _, at)| {
-            let is_inside = at.position.within(Vec2::ZERO, radius);
-            outside.extend((!is_inside).then_some(id));
-            is_inside.then_some((at.position, id))
-        });
-        inside.rebuild(fx!(8), resources);
-
-        for (snake, body, head) in world.each_with(self.body, self.transform) {
-            if world.has(self.ghost, snake) {
+        let mouths = || {
+            let heads = world.each_with(self.body, self.transform);
+            heads.filter(|&(snake, ..)| !world.has(self.ghost, snake)).map(|(snake, body, head)| {
+                (snake, head.position, body.radius() + self.rules.radius)
+            })
+        };
+        let sieve = Sieve::of(mouths().map(|(_, mouth, reach)| Rect::around(mouth, reach)));
+        let mut inside = 0;
+        for (resource, _, at) in world.each_with(self.resource, self.transform) {
+            if !at.position.within(Vec2::ZERO, radius) {
+                outside.push(resource);
                 continue;
             }
-            let touched = inside.near(head.position, body.radius() + self.rules.radius);
+            inside += 1;
+            if sieve.passes(at.position) {
+                sifted.push((at.position, resource));
+            }
+        }
+        near_heads.rebuild(fx!(8), sifted.drain(..));
+
+        for (snake, mouth, reach) in mouths() {
+            let touched = near_heads.near(mouth, reach);
             claims.extend(touched.map(|(position, resource)| Claim {
                 resource,
-                distance_squared: (position - head.position).length_squared(),
+                distance_squared: (position - mouth).length_squared(),
                 lot: tick.lot(resource, snake),
                 snake,
             }));
@@ -115,7 +128,7 @@ impl Phase for Feeding {
         claims.sort_unstable();
         claims.dedup_by_key(|claim| claim.resource);
 
-        let missing = self.rules.count_within(radius).saturating_sub(inside.len() - claims.len());
+        let missing = self.rules.count_within(radius).saturating_sub(inside - claims.len());
         let mut random = tick.random(Entity::WORLD);
         let places = std::iter::repeat_with(|| random.in_circle(Vec2::ZERO, radius));
         fresh.extend(places.take(missing.min(self.rules.refill_per_tick as usize)));

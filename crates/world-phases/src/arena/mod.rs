@@ -15,6 +15,7 @@ mod feeding;
 mod movement;
 mod rounds;
 mod rules;
+mod sieve;
 mod spawning;
 mod standings;
 

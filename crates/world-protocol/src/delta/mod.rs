@@ -28,6 +28,7 @@ pub(crate) mod op {
 
     /// On `ENTER` and `UPDATE`: component changes follow, up to an `END`.
     pub const COMPONENTS: u8 = 8;
+    pub const FLAGS: u8 = 0x0f;
     pub const END: u8 = 0;
 
     pub const STEP: u8 = 0x80;

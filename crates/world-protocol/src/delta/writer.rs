@@ -138,9 +138,7 @@ impl<'a> Writer<'a> {
     #[inline(always)]
     pub fn update(&mut self, from: Pose, to: Pose, components: &[u8]) {
         if let Some(step) = from.step_to(to).filter(|_| components.is_empty()) {
-            if self.kept | self.removed != 0 {
-                self.put_runs();
-            }
+            self.end_run();
             self.out.extend_from_slice(&step);
         } else if from == to && components.is_empty() {
             self.keep();
@@ -149,12 +147,30 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// The next entities each take a step. Whatever run came before is ended, even if none does.
+    /// Does again what a new writer wrote for one [`enter`](Self::enter) or
+    /// [`update`](Self::update).
+    #[inline]
+    pub fn repeat(&mut self, instruction: &[u8]) {
+        let Some(&first) = instruction.first() else { return self.keep() };
+        if first & !op::FLAGS == op::ENTER {
+            self.kept = 0;
+        }
+        self.end_run();
+        self.out.extend_from_slice(instruction);
+    }
+
+    /// Writes any run of kept or removed entities now, as an instruction would.
     #[inline(always)]
-    pub fn steps(&mut self, steps: &[Step]) {
+    pub fn end_run(&mut self) {
         if self.kept | self.removed != 0 {
             self.put_runs();
         }
+    }
+
+    /// The next entities each take a step.
+    #[inline(always)]
+    pub fn steps(&mut self, steps: &[Step]) {
+        self.end_run();
         self.out.extend_from_slice(steps.as_flattened());
     }
 

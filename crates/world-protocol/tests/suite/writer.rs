@@ -1,6 +1,6 @@
 //! Writing many entities at once gives the bytes of writing each.
 
-use world_core::Random;
+use world_core::{Entity, Random};
 use world_protocol::delta::{NO_STEP, Pose, Writer};
 
 #[test]
@@ -29,4 +29,31 @@ fn a_run_of_steps_and_keeps_is_its_updates_one_by_one() {
         many.finish();
         assert_eq!(in_runs, singly, "case {case}");
     }
+}
+
+#[test]
+fn an_instruction_repeated_is_the_instruction_written() {
+    let (mut random, from) = (Random::new(8), Pose::default());
+    let (mut written, mut repeated) = (Vec::new(), Vec::new());
+    let (mut one, mut other) = (Writer::new(&mut written), Writer::new(&mut repeated));
+    for index in 0..2000 {
+        let to = Pose { x: [0, 1, 900][random.below(3) as usize], ..from };
+        let (components, kind) = (&[5, 1][..2 * random.below(2) as usize], random.below(6));
+        let write = |writer: &mut Writer<'_>| match kind {
+            0 | 1 => writer.enter(Entity { index, generation: 0 }, kind == 1, Some(to), components),
+            _ => writer.update(from, to, components),
+        };
+        let mut instruction = Vec::new();
+        write(&mut Writer::new(&mut instruction));
+        write(&mut one);
+        other.repeat(&instruction);
+        let (removed, kept) = (random.below(3) == 0, random.below(3) * 20);
+        for writer in [&mut one, &mut other] {
+            removed.then(|| writer.remove());
+            writer.keep_many(kept);
+        }
+    }
+    one.finish();
+    other.finish();
+    assert_eq!(repeated, written);
 }

@@ -40,6 +40,12 @@ impl Members {
         !self.is_empty() && self.keys[index as usize] == Some(key)
     }
 
+    pub(super) fn fetch(&self, allowance: &mut cache_hint::Allowance) {
+        if !self.is_empty() {
+            allowance.fetch(&self.keys[..]);
+        }
+    }
+
     /// Adds the entities whose key changed to `moved`.
     pub(super) fn capture(
         &mut self,

@@ -1,11 +1,15 @@
 //! The replicated state as of the last capture, in the form that all viewers share.
 
 mod disc;
+mod layer;
 mod members;
 mod space;
 mod track;
 mod trail;
 
+use std::mem;
+
+use cache_hint::Allowance;
 use world_core::{Audience, Bits, Entity, Fx, Group, Owner, Transform, Vec2, World};
 use world_protocol::delta::{Layout, Pose, Precision};
 
@@ -20,12 +24,15 @@ pub(crate) struct Scene {
     pub stamp: Stamp,
     /// By entity index.
     pub subjects: Vec<Subject>,
+    pub glances: Vec<Glance>,
     pub space: Space,
     pub owners: Members,
     pub groups: Members,
     /// The entities that have something for everyone.
     pub public: Vec<u32>,
     pub public_grown_at: Stamp,
+    /// When `public` last grew, or an entity ceased to be the notice that it was.
+    pub notices_changed_at: Stamp,
     /// Who is sent transforms, and how finely: to others, then to the owner.
     pub pose_audience: Audience,
     pub pose_precision: [Precision; 2],
@@ -55,12 +62,28 @@ pub(crate) struct Subject {
     pub audience: Audience,
     pub placed: bool,
     pub predicted: bool,
+    /// Whether it is for everyone, has no place, and is as it was when it took its shape.
+    pub notice: bool,
     alive: bool,
+}
+
+/// Enough of a [`Subject`] to tell that it needs no closer look.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Glance {
+    pub position: Vec2,
+    /// When anything last happened to it.
+    pub stirred: Stamp,
 }
 
 impl Subject {
     pub fn transform(&self) -> Transform {
         Transform { position: self.position, heading: self.pose.heading }
+    }
+
+    /// No component that a viewer with this relation gets has changed since.
+    #[inline]
+    pub fn changed_for(&self, relation: Audience) -> Stamp {
+        if relation.0 & !OPEN.0 == 0 { self.changed_openly } else { self.changed }
     }
 
     #[inline]
@@ -77,11 +100,13 @@ impl Scene {
         Self {
             stamp: 0,
             subjects: Vec::new(),
+            glances: Vec::new(),
             space: Space::new(world),
             owners: Members::new::<Owner>(world),
             groups: Members::new::<Group>(world),
             public: Vec::new(),
             public_grown_at: 0,
+            notices_changed_at: 0,
             pose_audience: transform.info.audience,
             pose_precision: [false, true].map(|own| transform.precision(own)),
             may_hide: world.may_hide(),
@@ -97,10 +122,24 @@ impl Scene {
         self.stamp == Stamp::MAX
     }
 
+    /// Fetches the scene into the processor's cache, if this many looks will need most of it.
+    pub fn fetch(&self, sightings: usize) {
+        if sightings >= self.subjects.len() {
+            let allowance = &mut Allowance::default();
+            allowance.fetch(&self.subjects[..]);
+            allowance.fetch(&self.glances[..]);
+            self.space.fetch(allowance);
+            self.owners.fetch(allowance);
+            self.groups.fetch(allowance);
+            self.tracks.iter().for_each(|track| track.fetch(allowance));
+        }
+    }
+
     /// Takes in what has been touched. `view_radius` only tunes the spatial index.
     pub fn capture(&mut self, world: &World, view_radius: Fx) {
         self.stamp += 1;
         self.subjects.resize(self.subjects.len().max(world.index_end()), Subject::default());
+        self.glances.resize(self.subjects.len(), Glance::default());
         let source = Source { world, stamp: self.stamp, index_end: self.subjects.len() };
         self.reshaped.clear();
 
@@ -110,6 +149,7 @@ impl Scene {
             let exact = transform.copied().unwrap_or_default();
             (subject.position, subject.pose) =
                 (exact.position, Pose::new(exact, self.pose_precision[0]));
+            self.glances[index] = Glance { position: exact.position, stirred: self.stamp };
             if subject.placed != transform.is_some() || !subject.is(entity) {
                 subject.placed = transform.is_some();
                 self.reshaped.insert(index);
@@ -119,9 +159,12 @@ impl Scene {
             for index in source.stale(track.component) {
                 let (subject, was_present) = (&mut self.subjects[index], track.has(index));
                 if track.capture(source, index) {
-                    subject.changed = self.stamp;
+                    (subject.changed, self.glances[index].stirred) = (self.stamp, self.stamp);
                     if track.audience.intersects(OPEN) {
                         subject.changed_openly = self.stamp;
+                        if mem::take(&mut subject.notice) {
+                            self.notices_changed_at = self.stamp;
+                        }
                     }
                 }
                 if was_present != track.has(index) || !subject.is(world.entity_at(index)) {
@@ -150,6 +193,11 @@ impl Scene {
         }
     }
 
+    /// For an entity that is about to be sent whole.
+    pub fn prefetch_components(&self, index: usize) {
+        self.tracks.iter().for_each(|track| track.prefetch(index));
+    }
+
     fn reshape(&mut self, world: &World) {
         for index in self.reshaped.iter() {
             let (subject, entity) = (&mut self.subjects[index], world.entity_at(index));
@@ -158,7 +206,7 @@ impl Scene {
                 subject.generation = entity.unwrap_or_default().generation;
                 subject.born = self.stamp;
             }
-            subject.reshaped = self.stamp;
+            (subject.reshaped, self.glances[index].stirred) = (self.stamp, self.stamp);
             subject.audience = if subject.placed { self.pose_audience } else { Audience::NOBODY };
             subject.predicted = subject.placed && self.pose_is_predicted;
             for track in self.tracks.iter().filter(|track| track.has(index)) {
@@ -166,10 +214,13 @@ impl Scene {
                 subject.predicted |= track.predicted;
             }
             let is_public = subject.audience.intersects(Audience::EVERYONE);
+            if mem::replace(&mut subject.notice, is_public && !subject.placed) {
+                self.notices_changed_at = self.stamp;
+            }
             match self.public.binary_search(&(index as u32)) {
                 Err(place) if is_public => {
                     self.public.insert(place, index as u32);
-                    self.public_grown_at = self.stamp;
+                    (self.public_grown_at, self.notices_changed_at) = (self.stamp, self.stamp);
                 }
                 Ok(place) if !is_public => _ = self.public.remove(place),
                 _ => {}

@@ -1,12 +1,19 @@
 //! Finds the entities near a viewer.
 
-use world_core::{Bits, Fx, Grid, Rect, Vec2, World};
+use cache_hint::Allowance;
+use world_core::{Bits, Fx, Rect, Vec2, World};
 use world_protocol::delta::Layout;
 
-use super::{Disc, Source, Subject};
+use super::{
+    Disc, Source, Subject,
+    layer::{Layer, half_size},
+};
 
 /// Sizes step by a factor of four from two units, which reaches the largest number in eight steps.
 const SIZE_CLASSES: usize = 8;
+
+/// So few entities are quicker to look over than the rows of their grid.
+const SCANNED_WHOLE_MAX: usize = 64;
 
 pub(crate) struct Space {
     /// The components that give an entity a size.
@@ -27,16 +34,6 @@ struct Place {
     /// Holds the position and every extent.
     bounds: Rect,
     layer: Option<u8>,
-}
-
-/// Entities by the centre of their bounds.
-#[derive(Default)]
-struct Layer {
-    members: Bits,
-    grid: Grid<u32>,
-    /// No part of a member is further than this from its centre.
-    reach: Fx,
-    changed: bool,
 }
 
 impl Space {
@@ -68,24 +65,23 @@ impl Space {
             let moved = subject.born != source.stamp;
             let layer = subject.placed.then(|| 2 * size_class(bounds) + u8::from(moved));
             self.places[index] = Place { bounds, layer };
-            if let Some(stayed) = layer.filter(|_| layer == old.layer) {
-                self.layers[usize::from(stayed)].changed = true;
-                continue;
+            if let Some(left) = old.layer {
+                self.layers[usize::from(left)].remove(index, old.bounds);
             }
-            if let Some(left) = old.layer.map(|layer| &mut self.layers[usize::from(layer)]) {
-                left.members.remove(index);
-                left.changed = true;
-            }
-            if let Some(joined) = layer.map(|layer| &mut self.layers[usize::from(layer)]) {
-                joined.members.insert(index);
-                joined.changed = true;
+            if let Some(joined) = layer {
+                self.layers[usize::from(joined)].insert(index, bounds);
             }
         }
-        for layer in self.layers.iter_mut().filter(|layer| layer.changed) {
-            layer.rebuild(&self.places, view_radius / 2);
-        }
+        self.layers
+            .iter_mut()
+            .for_each(|layer| layer.settle(|index| self.places[index].bounds, view_radius / 2));
         self.occupied.clear();
         self.occupied.extend((0..self.layers.len()).filter(|&at| !self.layers[at].grid.is_empty()));
+    }
+
+    pub(super) fn fetch(&self, allowance: &mut Allowance) {
+        allowance.fetch(&self.places[..]);
+        self.occupied.iter().for_each(|&layer| allowance.fetch(self.layers[layer].grid.all()));
     }
 
     /// Hands `visit` runs of entities, each with a disc. Every entity that has a part within
@@ -94,11 +90,15 @@ impl Space {
     pub fn search(&self, centre: Vec2, radius: Fx, mut visit: impl FnMut(Disc, &[(Vec2, u32)])) {
         for layer in self.occupied.iter().map(|&layer| &self.layers[layer]) {
             let reach = radius + layer.reach;
+            let disc = Disc::new(centre, reach);
+            if layer.grid.len() <= SCANNED_WHOLE_MAX {
+                visit(disc, layer.grid.all());
+                continue;
+            }
             let area = match reach {
                 Fx::MAX => Rect { min: Vec2::splat(Fx::MIN), max: Vec2::splat(Fx::MAX) },
                 _ => Rect::around(centre, reach),
             };
-            let disc = Disc::new(centre, reach);
             layer.grid.candidates(area).for_each(|run| visit(disc, run));
         }
     }
@@ -109,28 +109,6 @@ impl Space {
         self.places[index].bounds.clamp(centre).within(centre, radius)
             && extents.any(|extent| extent.touches(at, centre, radius))
     }
-}
-
-impl Layer {
-    fn rebuild(&mut self, places: &[Place], cell: Fx) {
-        let mut largest = Vec2::ZERO;
-        let centres = self.members.iter().map(|index| {
-            let (bounds, half) = (places[index].bounds, half_size(places[index].bounds));
-            largest = Vec2::new(largest.x.max(half.x), largest.y.max(half.y));
-            (bounds.min + half, index as u32)
-        });
-        self.grid.rebuild(cell, centres);
-        // The length is rounded down.
-        self.reach = largest.length() + Fx::EPSILON;
-        self.changed = false;
-    }
-}
-
-/// Rounded up.
-#[inline]
-fn half_size(bounds: Rect) -> Vec2 {
-    let half = |low: Fx, high: Fx| Fx::from_wide((high.wide() - low.wide() + 1) >> 1);
-    Vec2::new(half(bounds.min.x, bounds.max.x), half(bounds.min.y, bounds.max.y))
 }
 
 #[inline]

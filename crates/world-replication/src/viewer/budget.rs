@@ -3,7 +3,10 @@
 use world_core::{Fx, Vec2, Viewpoint};
 use world_protocol::delta::{Step, Writer};
 
-use super::known::{Known, Standing};
+use super::{
+    bulletins::Bulletins,
+    known::{Known, Standing},
+};
 use crate::scene::{Scene, distance_squared};
 
 /// Urgency is the snapshots waited times a weight, which is this many times as large at the centre
@@ -54,7 +57,7 @@ impl Rationing {
         scene: &Scene,
         viewpoint: Option<Viewpoint>,
         list: &mut [Known],
-        components: &mut Vec<u8>,
+        bulletins: &mut Bulletins,
     ) -> usize {
         let nearness = Nearness::new(viewpoint.unwrap_or_default());
         self.claims.clear();
@@ -79,7 +82,7 @@ impl Rationing {
             ));
             let steps = self.claims.len() - claimed;
             if steps > 0 {
-                writer.steps(&[]);
+                writer.end_run();
             }
             let position = next + steps as u32;
             (next, step_count) = (position + 1, step_count + steps);
@@ -98,7 +101,7 @@ impl Rationing {
             if known.is_current(subject) {
                 writer.keep();
             } else {
-                known.write_news(scene, &mut writer, components);
+                bulletins.write(scene, known.need(), &mut writer);
             }
             let bytes = writer.position() - start;
             if bytes == 0 {

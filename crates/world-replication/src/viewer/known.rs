@@ -1,9 +1,10 @@
-use world_core::{Audience, Entity};
+use world_core::Audience;
 use world_protocol::delta::{Pose, Step, Writer};
 
+use super::bulletins::Need;
 use crate::{
     Stamp,
-    scene::{Scene, Subject},
+    scene::{Disc, Glance, Subject},
 };
 
 /// What is remembered of one entity for one viewer.
@@ -50,7 +51,7 @@ impl Standing {
         self.relation().intersects(Audience::OWNER)
     }
 
-    fn is_posed(self) -> bool {
+    pub fn is_posed(self) -> bool {
         self.0 & Self::POSED != 0
     }
 }
@@ -64,6 +65,17 @@ impl Known {
                 Standing::DISTANT => !subject.placed,
                 other => other.relation().intersects(Audience::OWNER | Audience::GROUP),
             }
+    }
+
+    /// Whether what is wanted of it still holds, given that what is in `view` stays there.
+    #[inline(always)]
+    pub fn stands(&self, subject: &Subject, view: Disc) -> bool {
+        match self.wanted {
+            Standing::NEARBY => {
+                subject.reshaped <= self.current_at && view.contains(subject.position)
+            }
+            _ => self.stands_anywhere(subject),
+        }
     }
 
     /// The step that would bring the client's copy up to date, if one does, as it does for most.
@@ -85,30 +97,17 @@ impl Known {
                 || self.wanted == Standing::NEARBY && self.pose == subject.pose)
     }
 
-    /// Writes what the client lacks, and returns the pose that it then has.
-    #[inline(never)]
-    pub fn write_news(
-        &self,
-        scene: &Scene,
-        writer: &mut Writer<'_>,
-        components: &mut Vec<u8>,
-    ) -> Pose {
-        let (index, wanted) = (self.index as usize, self.wanted);
-        let subject = &scene.subjects[index];
-        let precision = scene.pose_precision[usize::from(wanted.is_own())];
-        let pose = wanted.is_posed().then(|| Pose::new(subject.transform(), precision));
-        let since = (self.held == wanted).then_some(self.current_at);
-        components.clear();
-        if since.is_none_or(|since| subject.changed > since) {
-            scene.put_components(index, wanted.relation(), since, components);
-        }
-        if since.is_some() {
-            writer.update(self.pose, pose.unwrap_or_default(), components);
-        } else {
-            let entity = Entity { index: self.index, generation: subject.generation };
-            writer.enter(entity, wanted.is_own(), pose, components);
-        }
-        pose.unwrap_or_default()
+    /// Whether it lies in `view`, just as the client has it.
+    #[inline(always)]
+    pub fn is_calm(&self, glance: &Glance, view: Disc) -> bool {
+        let is_plain = [self.held.0, self.wanted.0] == [Standing::NEARBY.0; 2];
+        is_plain & (glance.stirred <= self.current_at) & view.contains(glance.position)
+    }
+
+    #[inline]
+    pub fn need(&self) -> Need {
+        let copy = (self.held == self.wanted).then_some((self.current_at, self.pose));
+        Need { index: self.index, standing: self.wanted, copy }
     }
 
     /// Leaves the client's copy as it is, unless it is of an entity that no longer exists.

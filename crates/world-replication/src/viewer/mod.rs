@@ -1,25 +1,31 @@
 //! One viewer's snapshot: what they see now, what of that is news, and what of the news fits.
 
 mod budget;
+mod bulletins;
+mod delta;
+mod eyes;
 mod known;
+mod picks;
+mod shelf;
 mod sight;
 mod steps;
 
 use std::mem;
 
 use world_core::{Group, PlayerId, Viewpoint, World};
-use world_protocol::{Snapshot, delta::Writer};
+use world_protocol::Snapshot;
 
 use self::{
-    budget::Rationing,
-    known::{Known, Standing},
-    sight::{Eyes, Sight},
-    steps::Steps,
+    budget::Rationing, bulletins::Bulletins, delta::Delta, eyes::Eyes, known::Known, shelf::Shelf,
+    sight::Sight,
 };
 use crate::{Due, Stamp, scene::Scene};
 
 /// Enough for an ordinary view, so that a steady tick does not have to grow the list.
 const KNOWN_CAPACITY: usize = 96;
+
+/// The processor foresees the rest of a longer list by itself.
+const PREFETCHED_MAX: usize = 64;
 
 #[derive(Default)]
 pub(crate) struct Viewer {
@@ -30,8 +36,10 @@ pub(crate) struct Viewer {
     group: Option<Group>,
     /// The tick of the last snapshot.
     base: Option<u64>,
-    /// What the client holds or is owed, sorted by index.
+    /// What the client holds or is owed, sorted by index, but for what is on the `shelf`.
     known: Vec<Known>,
+    /// Stocked while most of the list has no news, which is when a glance at it pays.
+    shelf: Shelf,
     /// Bytes sent beyond the budget that later snapshots have yet to make up for.
     debt_bytes: usize,
     /// Whether the news did not fit last time, so that some of it may be waiting.
@@ -45,7 +53,14 @@ pub(crate) struct Scratch {
     rationing: Rationing,
     /// The viewer's list as it was before an attempt to send everything.
     backup: Vec<Known>,
-    components: Vec<u8>,
+    bulletins: Bulletins,
+}
+
+impl Scratch {
+    /// Drops what held for the last capture only.
+    pub fn begin(&mut self) {
+        self.bulletins.clear();
+    }
 }
 
 impl Viewer {
@@ -57,6 +72,7 @@ impl Viewer {
     pub fn forget(&mut self) {
         (self.base, self.looked_at) = (None, 0);
         self.known.clear();
+        self.shelf = Shelf::default();
     }
 
     pub fn known_count(&self) -> usize {
@@ -69,7 +85,8 @@ impl Viewer {
     }
 
     pub fn prefetch(&self) {
-        cache_hint::prefetch(&self.known[..]);
+        self.shelf.prefetch();
+        cache_hint::prefetch(&self.known[..self.known.len().min(PREFETCHED_MAX)]);
     }
 
     pub fn viewpoint(&self, world: &World) -> Option<Viewpoint> {
@@ -82,7 +99,7 @@ impl Viewer {
         world: &World,
         viewpoint: Option<Viewpoint>,
         due: &Due,
-        Scratch { sight, rationing, backup, components }: &mut Scratch,
+        scratch: &mut Scratch,
         out: &mut Vec<u8>,
     ) {
         assert!(self.open, "viewer {} is not open, or is due twice", due.viewer);
@@ -103,52 +120,56 @@ impl Viewer {
         let start = out.len();
         let room = due.budget_bytes.saturating_sub(repaid + start - message_start);
         if !self.crowded {
-            backup.clone_from(&self.known);
-            sight.look(eyes, &mut self.known);
-            self.write_delta(scene, components, out);
-            if out.len() - start <= room {
+            if self.write_everything(eyes, room, scratch, out) {
                 return;
             }
             out.truncate(start);
-            self.known.clone_from(backup);
         }
+        let Scratch { sight, rationing, bulletins, .. } = scratch;
         sight.look(eyes, &mut self.known);
-        self.crowded = rationing.weigh(scene, viewpoint, &mut self.known, components) > room;
+        self.crowded = rationing.weigh(scene, viewpoint, &mut self.known, bulletins) > room;
         let room = if self.crowded { room } else { usize::MAX };
         self.debt_bytes += rationing.choose(&mut self.known, room, may_borrow);
-        self.write_delta(scene, components, out);
+        Delta::new(scene, bulletins, out).write_all(&mut self.known, self.crowded);
     }
 
-    /// Sends all news that is not waiting.
-    fn write_delta(&mut self, scene: &Scene, components: &mut Vec<u8>, out: &mut Vec<u8>) {
-        let (mut writer, mut any_left) = (Writer::new(out), false);
-        let (mut steps, mut rest) = (Steps::new(scene), &mut self.known[..]);
-        loop {
-            let count = if self.crowded {
-                steps.write_chosen(rest, &mut writer)
-            } else {
-                steps.write_all(rest, &mut writer)
-            };
-            let count = count + steps.keep_unchanged(&rest[count..], &mut writer);
-            rest = &mut rest[count..];
-            if count > 0 {
-                continue;
-            }
-            let Some((known, after)) = rest.split_first_mut() else { break };
-            rest = after;
-            if known.wanted == Standing::ABSENT {
-                known.withdraw(&mut writer);
-                any_left = true;
-            } else if known.waited > 0 {
-                known.postpone(&mut writer);
-            } else {
-                known.pose = known.write_news(scene, &mut writer, components);
-                (known.held, known.current_at) = (known.wanted, scene.stamp);
-            }
+    /// Appends all the news, and tells whether it fits in `room`. If not, the list is as it was.
+    fn write_everything(
+        &mut self,
+        eyes: &Eyes<'_>,
+        room: usize,
+        Scratch { sight, backup, bulletins, .. }: &mut Scratch,
+        out: &mut Vec<u8>,
+    ) -> bool {
+        let Self { known, shelf, .. } = self;
+        let (scene, start) = (eyes.scene, out.len());
+        let calm_view = eyes.plain_view().filter(|_| shelf.is_current(scene));
+        if calm_view.is_none() {
+            shelf.clear_into(known);
         }
-        writer.finish();
-        if any_left {
-            self.known.retain(|known| known.wanted != Standing::ABSENT);
+        backup.clone_from(known);
+        let delta = Delta::new(scene, bulletins, out);
+        let unchanged = match calm_view {
+            Some(view) => {
+                let stirred = sight.glance(eyes, view, known);
+                delta.write_only(known, stirred, shelf)
+            }
+            None => {
+                sight.look(eyes, known);
+                delta.write_all(known, false)
+            }
+        };
+        let fits = out.len() - start <= room;
+        if !fits {
+            known.clone_from(backup);
         }
+        let is_calm = 2 * unchanged > known.len() + shelf.len() && eyes.plain_view().is_some();
+        // While notices keep changing, they would only go back and forth.
+        if fits && is_calm && scene.notices_changed_at <= eyes.looked_at {
+            shelf.stock(scene, known);
+        } else {
+            shelf.clear_into(known);
+        }
+        fits
     }
 }

@@ -1,32 +1,17 @@
-//! Decides what a viewer sees.
+//! Brings a viewer's list in line with what they see.
 
 use std::mem;
 
-use world_core::{Audience, Entity, Fx, Group, PlayerId, Viewpoint, World};
+use world_core::Viewpoint;
 
-use super::known::{Known, Standing};
-use crate::{
-    Stamp,
-    scene::{Disc, Scene},
-};
+use super::{eyes::Eyes, known::Known, picks::Picks};
+use crate::scene::{Disc, Scene};
 
 /// Up to this many newcomers are put in their places one by one; for more, the list is sorted.
 const INSERTS_MAX: usize = 16;
 
 /// A list is nearly complete if it lacks one entity for every so many that it has.
 const NEARLY_ALL: usize = 16;
-
-/// One viewer's look at one capture.
-pub(super) struct Eyes<'a> {
-    pub scene: &'a Scene,
-    pub world: &'a World,
-    pub player: Option<PlayerId>,
-    pub group: Option<Group>,
-    pub viewpoint: Option<Viewpoint>,
-    /// When the viewer last looked, and whether they were in another group then.
-    pub looked_at: Stamp,
-    pub regrouped: bool,
-}
 
 #[derive(Default)]
 pub(super) struct Sight {
@@ -35,43 +20,62 @@ pub(super) struct Sight {
     look: u8,
     candidates: Vec<u32>,
     newcomers: Vec<Known>,
+    stirred: Vec<u32>,
 }
 
 impl Sight {
     /// Settles what is `wanted` of each entry of `list`, and adds the entities that it lacks.
     pub fn look(&mut self, eyes: &Eyes<'_>, list: &mut Vec<Known>) {
+        self.begin(eyes);
+        self.review(eyes, list);
+        self.discover(eyes, list.len());
+        if self.newcomers.len() > INSERTS_MAX {
+            list.append(&mut self.newcomers);
+            list.sort_unstable_by_key(|known| known.index);
+        }
+        self.newcomers.drain(..).for_each(|newcomer| _ = insert(list, newcomer));
+    }
+
+    /// As [`look`](Self::look), but quicker for a list in which little happens, and for one whose
+    /// notices are shelved. It gives the positions of all that may have news, rising.
+    pub fn glance(&mut self, eyes: &Eyes<'_>, view: Disc, list: &mut Vec<Known>) -> &[u32] {
+        self.begin(eyes);
+        self.review_stirred(eyes, view, list);
+        self.discover(eyes, list.len());
+        if self.newcomers.len() > INSERTS_MAX {
+            list.append(&mut self.newcomers);
+            list.sort_unstable_by_key(|known| known.index);
+            self.stirred.clear();
+            self.stirred.extend(0..list.len() as u32);
+        }
+        for newcomer in self.newcomers.drain(..) {
+            let position = insert(list, newcomer) as u32;
+            let later = self.stirred.partition_point(|&other| other < position);
+            self.stirred[later..].iter_mut().for_each(|other| *other += 1);
+            self.stirred.insert(later, position);
+        }
+        &self.stirred
+    }
+
+    fn begin(&mut self, eyes: &Eyes<'_>) {
         self.considered.resize(eyes.scene.subjects.len(), 0);
         if self.look == u8::MAX {
             self.considered.fill(0);
             self.look = 0;
         }
         self.look += 1;
-        self.review(eyes, list);
-        self.discover(eyes, list.len());
-
-        if self.newcomers.len() > INSERTS_MAX {
-            list.append(&mut self.newcomers);
-            list.sort_unstable_by_key(|known| known.index);
-        }
-        for newcomer in self.newcomers.drain(..) {
-            list.insert(list.partition_point(|known| known.index < newcomer.index), newcomer);
-        }
     }
 
     #[inline(never)]
     fn review(&mut self, eyes: &Eyes<'_>, list: &mut [Known]) {
         let subjects = &eyes.scene.subjects[..];
         let considered = &mut self.considered[..subjects.len()];
-        // What is in here stays in view with no further question.
-        let plain_view = (eyes.viewpoint)
-            .filter(|view| !eyes.scene.may_hide && view.leave_radius >= Fx::ZERO)
-            .map(|view| Disc::new(view.centre, view.leave_radius));
         let (look, mut list) = (self.look, list.iter_mut());
         let mut mark = |known: &Known| {
             considered[known.index as usize] = look;
             &subjects[known.index as usize]
         };
-        let Some(disc) = plain_view.filter(|_| !eyes.regrouped) else {
+        let Some(view) = eyes.plain_view() else {
             for known in list {
                 let subject = mark(known);
                 if eyes.regrouped || !known.stands_anywhere(subject) {
@@ -80,17 +84,28 @@ impl Sight {
             }
             return;
         };
-        let mut is_in_doubt = |known: &&mut Known| {
-            let subject = mark(known);
-            match known.wanted {
-                Standing::NEARBY => {
-                    subject.reshaped > known.current_at || !disc.contains(subject.position)
-                }
-                _ => !known.stands_anywhere(subject),
-            }
-        };
-        while let Some(known) = list.find(&mut is_in_doubt) {
+        while let Some(known) = list.find(|known| !known.stands(mark(known), view)) {
             eyes.reconsider(known);
+        }
+    }
+
+    #[inline(never)]
+    fn review_stirred(&mut self, eyes: &Eyes<'_>, view: Disc, list: &mut [Known]) {
+        let (glances, look) = (&eyes.scene.glances[..], self.look);
+        let considered = &mut self.considered[..glances.len()];
+        self.stirred.clear();
+        for (batch, start) in list.chunks(Picks::BATCH).zip((0..).step_by(Picks::BATCH)) {
+            let stirred = Picks::among(batch, |known| {
+                considered[known.index as usize] = look;
+                !known.is_calm(&glances[known.index as usize], view)
+            });
+            self.stirred.extend(stirred.map(|position| start + position as u32));
+        }
+        for &position in &self.stirred {
+            let known = &mut list[position as usize];
+            if !known.stands(&eyes.scene.subjects[known.index as usize], view) {
+                eyes.reconsider(known);
+            }
         }
     }
 
@@ -126,75 +141,25 @@ impl Sight {
         // Someone who has nearly everything in their list is quicker to ask about the rest.
         if considered.len() - listed <= listed / NEARLY_ALL {
             let unlisted = considered.iter().zip(0..).filter(|&(&last, _)| last != look);
-            return self.candidates.extend(unlisted.map(|(_, index)| index));
+            let placed = unlisted
+                .map(|(_, index)| index)
+                .filter(|&index| scene.subjects[index as usize].placed);
+            return self.candidates.extend(placed);
         }
         scene.space.search(view.centre, view.radius, |disc, run| {
-            for batch in run.chunks(u64::BITS as usize) {
-                // Gathered as bits, for a branch on either test would be mispredicted half the time.
-                let mut hits = batch.iter().rev().fold(0, |hits, &(at, index)| {
-                    hits << 1
-                        | u64::from(disc.may_contain(at) & (considered[index as usize] != look))
+            for batch in run.chunks(Picks::BATCH) {
+                let hits = Picks::among(batch, |&(at, index)| {
+                    disc.may_contain(at) & (considered[index as usize] != look)
                 });
-                while hits != 0 {
-                    self.candidates.push(batch[hits.trailing_zeros() as usize].1);
-                    hits &= hits - 1;
-                }
+                hits.for_each(|position| self.candidates.push(batch[position].1));
             }
         });
     }
 }
 
-impl Eyes<'_> {
-    #[inline(never)]
-    fn consider(&self, index: u32, newcomers: &mut Vec<Known>) {
-        let wanted = self.standing(index, false);
-        if wanted != Standing::ABSENT {
-            newcomers.push(Known {
-                index,
-                wanted,
-                current_at: self.scene.stamp,
-                ..Known::default()
-            });
-        }
-    }
-
-    #[inline(never)]
-    fn reconsider(&self, known: &mut Known) {
-        let mut was_in_view = known.wanted.relation().intersects(Audience::IN_VIEW);
-        if self.scene.subjects[known.index as usize].born > known.current_at {
-            (was_in_view, known.current_at) = (false, self.scene.stamp);
-            if known.held != Standing::ABSENT {
-                known.held = Standing::SUPERSEDED;
-            }
-        }
-        known.wanted = self.standing(known.index, was_in_view);
-    }
-
-    fn standing(&self, index: u32, was_in_view: bool) -> Standing {
-        let (scene, subject) = (self.scene, &self.scene.subjects[index as usize]);
-        let owns = self.player.is_some_and(|player| scene.owners.has(player.into(), index));
-        let teamed = self.group.is_some_and(|group| scene.groups.has(group.0.into(), index));
-        let sees = owns || teamed || subject.placed && self.sees(index, was_in_view);
-        let part = |holds, part| if holds { part } else { Audience::NOBODY };
-        let relation = part(owns, Audience::OWNER)
-            | part(teamed, Audience::GROUP)
-            | part(sees, Audience::IN_VIEW)
-            | Audience::EVERYONE;
-        if !relation.intersects(subject.audience) {
-            return Standing::ABSENT;
-        }
-        Standing::new(relation, subject.placed && relation.intersects(scene.pose_audience))
-    }
-
-    /// Whether any part of a placed entity is in the area of interest, and not hidden.
-    fn sees(&self, index: u32, was_in_view: bool) -> bool {
-        let Self { scene, world, .. } = *self;
-        let Some((player, view)) = self.player.zip(self.viewpoint) else { return false };
-        let radius = if was_in_view { view.radius.max(view.leave_radius) } else { view.radius };
-        let subject = &scene.subjects[index as usize];
-        let (at, entity) = (subject.position, Entity { index, generation: subject.generation });
-        (at.within(view.centre, radius)
-            || scene.space.reaches(world, index as usize, at, view.centre, radius))
-            && !(scene.may_hide && world.hides(player, entity))
-    }
+/// Puts a newcomer in its place, and tells where that is.
+fn insert(list: &mut Vec<Known>, newcomer: Known) -> usize {
+    let position = list.partition_point(|known| known.index < newcomer.index);
+    list.insert(position, newcomer);
+    position
 }

@@ -18,6 +18,11 @@ pub struct Churn {
     pub stage: Stage,
     random: Random,
     saved: Vec<u8>,
+    /// A round has fewer changes than this, and spawns only while there are fewer entities.
+    changes_end: u32,
+    entities_end: usize,
+    /// Extra lots for a turn with all the room that it needs.
+    more_ample: usize,
 }
 
 impl Churn {
@@ -26,12 +31,46 @@ impl Churn {
         stage.open(SEATS, None);
         let mut saved = Vec::new();
         stage.world.save(&mut saved);
-        Self { stage, random: Random::new(seed), saved }
+        Self {
+            stage,
+            random: Random::new(seed),
+            saved,
+            changes_end: 24,
+            entities_end: 24,
+            more_ample: 0,
+        }
+    }
+
+    /// Many entities that lie still or have no place, of which few change at a time.
+    fn calm(seed: u64) -> Self {
+        let (mut stage, mut random) = (Stage::of(open_game(), SEATS), Random::new(seed));
+        stage.open(SEATS, None);
+        for number in 0..120 {
+            let entity = stage.spawn(random.in_circle(Vec2::ZERO, fx!(45)));
+            if random.below(3) == 0 {
+                stage.set(entity, Score(number));
+                set_or_remove(&mut stage, entity, number % 4 == 0, Transform::default());
+            }
+        }
+        let mut saved = Vec::new();
+        stage.world.save(&mut saved);
+        Self { stage, random, saved, changes_end: 5, entities_end: 130, more_ample: 14 }
+    }
+
+    /// Moves each view a little, and now and then far.
+    fn wander(&mut self) {
+        for someone in (0..SEATS).map(player) {
+            let far = self.random.below(20) == 0;
+            let by = self.random.in_circle(Vec2::ZERO, if far { fx!(30) } else { fx!(3) });
+            self.stage.edit(someone, |view: &mut Viewpoint| {
+                view.centre = (view.centre + by).at_most(fx!(45));
+            });
+        }
     }
 
     /// Changes the world, now and then by going back in time.
     pub fn stir(&mut self) {
-        for _ in 0..self.random.below(24) {
+        for _ in 0..self.random.below(self.changes_end) {
             self.change();
         }
         match self.random.below(16) {
@@ -43,7 +82,9 @@ impl Churn {
 
     /// Some of the viewers, some of them with little room.
     fn turns(&mut self) -> Vec<(usize, usize)> {
-        let budgets = [None, None, Some(UNLIMITED), Some(UNLIMITED), Some(30), Some(120)];
+        let (ample, tight) = (Some(UNLIMITED), [Some(30), Some(120)]);
+        let mut budgets = [[None, None], [ample, ample], tight].concat();
+        budgets.extend([ample].repeat(self.more_ample));
         (0..VIEWERS).filter_map(|viewer| Some((viewer, (*self.random.pick(&budgets)?)?))).collect()
     }
 
@@ -55,7 +96,7 @@ impl Churn {
         let (someone, number) = (player(random.below(SEATS as u32) as usize), random.below(300));
         let keep = random.below(4) > 0;
         match random.below(24) {
-            0..2 if living.len() < 24 => _ = stage.spawn(somewhere),
+            0..2 if living.len() < self.entities_end => _ = stage.spawn(somewhere),
             2 => stage.despawn(entity),
             3 => set_or_remove(stage, entity, keep, Transform::at(somewhere)),
             4..8 => stage.edit(entity, |at: &mut Transform| at.position += somewhere / 30),
@@ -113,43 +154,54 @@ fn vary(sundry: &mut Sundry, random: &mut Random, entity: Entity, at: Vec2) {
     }
 }
 
-/// With room, a client's view is the model's. Without, each entity that it has is one that it
-/// should have, as it was at some earlier turn; and its own predicted ones are current.
 #[test]
 fn every_view_follows_the_world() {
-    for seed in 0..30 {
-        let mut churn = Churn::new(seed);
-        let mut histories: [Vec<Picture>; VIEWERS] = Default::default();
-        for round in 0..80 {
+    (0..30).for_each(|seed| check_views(seed, Churn::new(seed), Churn::stir));
+}
+
+#[test]
+fn every_view_follows_a_world_in_which_little_happens() {
+    for seed in 0..24 {
+        check_views(seed, Churn::calm(seed), |churn| {
             churn.stir();
-            if churn.random.below(30) == 0 {
-                let viewer = churn.random.below(VIEWERS as u32) as usize;
-                churn.stage.replicator.close(viewer);
-                churn.stage.open(viewer, (round % 4 < SEATS).then(|| player(round % 4)));
+            churn.wander();
+        });
+    }
+}
+
+/// With room, a client's view is the model's. Without, each entity that it has is one that it
+/// should have, as it was at some earlier turn; and its own predicted ones are current.
+fn check_views(seed: u64, mut churn: Churn, stir: fn(&mut Churn)) {
+    let mut histories: [Vec<Picture>; VIEWERS] = Default::default();
+    for round in 0..80 {
+        stir(&mut churn);
+        if churn.random.below(30) == 0 {
+            let viewer = churn.random.below(VIEWERS as u32) as usize;
+            churn.stage.replicator.close(viewer);
+            churn.stage.open(viewer, (round % 4 < SEATS).then(|| player(round % 4)));
+        }
+        let (turns, stage) = (churn.turns(), &mut churn.stage);
+        let before: Vec<_> = stage.clients.iter().map(|client| shown(&client.mirror)).collect();
+        stage.serve(&turns);
+        for (viewer, budget) in turns {
+            let place = format!("seed {seed}, round {round}, viewer {viewer}");
+            let Client { mirror, model, .. } = &mut stage.clients[viewer];
+            let (has, wants) = (shown(mirror), model.look(&stage.world));
+            check_news(mirror, &before[viewer], &has, &place);
+            if budget == UNLIMITED {
+                assert_eq!(has, wants, "{place}");
             }
-            let (turns, stage) = (churn.turns(), &mut churn.stage);
-            let before: Vec<_> = stage.clients.iter().map(|client| shown(&client.mirror)).collect();
-            stage.serve(&turns);
-            for (viewer, budget) in turns {
-                let place = format!("seed {seed}, round {round}, viewer {viewer}");
-                let Client { mirror, model, .. } = &mut stage.clients[viewer];
-                let (has, wants) = (shown(mirror), model.look(&stage.world));
-                check_news(mirror, &before[viewer], &has, &place);
-                if budget == UNLIMITED {
-                    assert_eq!(has, wants, "{place}");
+            for (&entity, components) in &wants {
+                let own = model.eyes.is_some() && stage.world.owner(entity) == model.eyes;
+                if own && stage.world.transform(entity).is_some() {
+                    assert_eq!(has.get(&entity), Some(components), "{place}");
                 }
-                for (&entity, components) in &wants {
-                    let own = model.eyes.is_some() && stage.world.owner(entity) == model.eyes;
-                    if own && stage.world.transform(entity).is_some() {
-                        assert_eq!(has.get(&entity), Some(components), "{place}");
-                    }
-                }
-                assert!(has.keys().all(|entity| wants.contains_key(entity)), "{place}");
-                histories[viewer].push(wants);
-                for (entity, components) in &has {
-                    let mut past = histories[viewer].iter().rev();
-                    assert!(past.any(|then| then.get(entity) == Some(components)), "{place}");
-                }
+            }
+            assert!(has.keys().all(|entity| wants.contains_key(entity)), "{place}");
+            histories[viewer].push(wants);
+            for (entity, components) in &has {
+                let mut past = histories[viewer].iter().rev();
+                assert!(past.any(|then| then.get(entity) == Some(components)), "{place}");
             }
         }
     }

@@ -73,14 +73,16 @@ impl Extent for Tail {
     }
 }
 
-struct Props(Read<Cloak>);
+struct Props<const HIDES: bool>(Read<Cloak>);
 
-impl Phase for Props {
+impl<const HIDES: bool> Phase for Props<HIDES> {
     const NAME: &str = "props";
     type Output = ();
 
     fn declare(d: &mut Declare) -> Self {
-        d.hides_entities();
+        if HIDES {
+            d.hides_entities();
+        }
         d.component::<Transform>().predicted();
         d.define::<Tail>().seen_by(Audience::IN_VIEW).extent();
         d.define::<Velocity>().seen_by(Audience::IN_VIEW).predicted();
@@ -102,5 +104,10 @@ impl Phase for Props {
 }
 
 pub fn game() -> Game {
-    Game::new("props").phase::<Props>()
+    Game::new("props").phase::<Props<true>>()
+}
+
+/// Where nothing can be hidden, the replicator takes short cuts.
+pub fn open_game() -> Game {
+    Game::new("props").phase::<Props<false>>()
 }

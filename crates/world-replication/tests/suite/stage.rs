@@ -41,7 +41,11 @@ pub fn snapshot(message: &[u8]) -> Option<Snapshot<'_>> {
 impl Stage {
     /// Seats `players` at the origin, as the first viewers.
     pub fn new(players: usize) -> Self {
-        let world = game().build(&Setup::default()).unwrap();
+        Self::of(game(), players)
+    }
+
+    pub fn of(game: Game, players: usize) -> Self {
+        let world = game.build(&Setup::default()).unwrap();
         let replicator = Replicator::new(&world);
         let mut stage =
             Self { world, replicator, workers: Workers::default(), clients: Vec::new() };
