@@ -54,7 +54,6 @@ pub struct Admission {
     pub(crate) resumes_from: Option<u64>,
     pub(crate) token: ResumeToken,
     pub(crate) credential: Credential,
-    pub(crate) own_bot: bool,
 }
 
 impl Admission {
@@ -69,13 +68,16 @@ impl Admission {
             resumes_from: hello.resume.map(|resume| resume.events_seen),
             token,
             credential: Sha256::digest(token).into(),
-            own_bot: false,
         }
     }
 
     /// Marks one of the host's own bots, which a drain does not wait for and whose seat is not
     /// kept for a resume or across a restart.
     pub fn own_bot(self) -> Self {
-        Self { own_bot: true, credential: OWN_BOT, ..self }
+        Self { credential: OWN_BOT, ..self }
+    }
+
+    pub(crate) fn is_own_bot(&self) -> bool {
+        self.credential == OWN_BOT
     }
 }

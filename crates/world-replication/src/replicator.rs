@@ -96,8 +96,9 @@ impl Replicator {
             return;
         }
         due.iter().for_each(|due| cache_hint::prefetch(&self.viewers[due.viewer]));
-        let sightings: usize = due.iter().map(|due| self.viewers[due.viewer].known_count()).sum();
-        self.scene.fetch(sightings);
+        let viewers = due.iter().map(|due| &self.viewers[due.viewer]);
+        let sightings: usize = viewers.clone().map(Viewer::known_count).sum();
+        self.scene.fetch(viewers.filter(|viewer| viewer.is_calm()).map(Viewer::known_count).sum());
         self.viewpoints.clear();
         self.viewpoints.extend(due.iter().map(|due| self.viewers[due.viewer].viewpoint(world)));
         let typical_radius = self.viewpoints.iter().flatten().next().map_or(Fx::ONE, |v| v.radius);

@@ -5,7 +5,7 @@ use cache_hint::Allowance;
 use super::Bits;
 use crate::{Data, DecodeError, Defaults, Fx, Reader, Rect, Vec2};
 
-/// A column with a value in one of so many rows is quicker to fetch whole than row by row.
+/// A column with a value in one of so many rows is read so evenly that the processor foresees it.
 const DENSE_FROM_ONE_IN: usize = 4;
 
 /// A component that gives its entity a size, so that it is in view when any part of it is.
@@ -182,12 +182,11 @@ impl<T: Data> AnyColumn for Column<T> {
     }
 
     fn fetch(&self, allowance: &mut Allowance) {
-        let values = || self.present.iter().map(|index| &self.rows[index]);
         if self.present.count() * DENSE_FROM_ONE_IN >= self.rows.len() {
-            allowance.fetch(&self.rows[..]);
-        } else {
-            values().for_each(|value| allowance.fetch(value));
+            return;
         }
+        let values = || self.present.iter().map(|index| &self.rows[index]);
+        values().for_each(|value| allowance.fetch(value));
         // Only what has something to free has parts elsewhere.
         if std::mem::needs_drop::<T>() {
             values().for_each(|value| value.fetch_parts(allowance));

@@ -148,7 +148,7 @@ impl Engine {
             session,
             player,
             token: admission.token,
-            own_bot: admission.own_bot,
+            own_bot: admission.is_own_bot(),
             welcomed: false,
             heard_at: self.awake,
             margin_us: None,
@@ -158,7 +158,7 @@ impl Engine {
         };
         self.connections.insert(slot, connection);
         self.sessions.insert(session, slot, player.map(|player| player.index));
-        self.stats.bots += usize::from(admission.own_bot);
+        self.stats.bots += usize::from(admission.is_own_bot());
         self.stats.spectators += usize::from(player.is_none());
         slot
     }

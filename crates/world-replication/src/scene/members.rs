@@ -8,8 +8,9 @@ pub(crate) struct Members {
     /// When an entity last joined any of them.
     pub grown_at: Stamp,
     component: usize,
-    /// By entity index.
-    keys: Vec<Option<u64>>,
+    keyed: Bits,
+    /// By entity index, for those that are `keyed`.
+    keys: Vec<u64>,
     /// Key and entity index, sorted.
     pairs: Vec<(u64, u32)>,
 }
@@ -22,6 +23,7 @@ impl Members {
             grown_at: 0,
             component: component.expect("built in"),
             keys: Vec::new(),
+            keyed: Bits::default(),
             pairs: Vec::new(),
         }
     }
@@ -37,7 +39,7 @@ impl Members {
 
     #[inline]
     pub fn has(&self, key: u64, index: u32) -> bool {
-        !self.is_empty() && self.keys[index as usize] == Some(key)
+        self.keyed.contains(index as usize) && self.keys[index as usize] == key
     }
 
     pub(super) fn fetch(&self, allowance: &mut cache_hint::Allowance) {
@@ -53,19 +55,21 @@ impl Members {
         moved: &mut Bits,
         key_of: impl Fn(Entity) -> Option<u64>,
     ) {
-        self.keys.resize(source.index_end, None);
+        self.keys.resize(source.index_end, 0);
         for index in source.stale(self.component) {
             let new = source.world.entity_at(index).and_then(&key_of);
-            let old = std::mem::replace(&mut self.keys[index], new);
+            let old = self.keyed.contains(index).then(|| self.keys[index]);
             if old == new {
                 continue;
             }
             moved.insert(index);
             if let Some(key) = old {
+                self.keyed.remove(index);
                 self.pairs.remove(self.place(key, index));
             }
             if let Some(key) = new {
-                self.grown_at = source.stamp;
+                self.keyed.insert(index);
+                (self.keys[index], self.grown_at) = (key, source.stamp);
                 self.pairs.insert(self.place(key, index), (key, index as u32));
             }
         }

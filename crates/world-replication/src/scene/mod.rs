@@ -20,6 +20,9 @@ use crate::Stamp;
 /// The audiences that a viewer can be part of without owning an entity or sharing its group.
 const OPEN: Audience = Audience(Audience::IN_VIEW.0 | Audience::EVERYONE.0);
 
+/// Capturing this many entities takes as long as a trip to memory.
+const LOOKAHEAD: usize = 2;
+
 pub(crate) struct Scene {
     pub stamp: Stamp,
     /// By entity index.
@@ -122,7 +125,8 @@ impl Scene {
         self.stamp == Stamp::MAX
     }
 
-    /// Fetches the scene into the processor's cache, if this many looks will need most of it.
+    /// Fetches the scene into the processor's cache, if this many looks at calm views will need most
+    /// of it. Where most things move, the capture fetches it anyway.
     pub fn fetch(&self, sightings: usize) {
         if sightings >= self.subjects.len() {
             let allowance = &mut Allowance::default();
@@ -156,7 +160,9 @@ impl Scene {
             }
         }
         for track in &mut self.tracks {
+            let mut ahead = source.stale(track.component).skip(LOOKAHEAD);
             for index in source.stale(track.component) {
+                ahead.next().inspect(|&later| track.prefetch_trails(later));
                 let (subject, was_present) = (&mut self.subjects[index], track.has(index));
                 if track.capture(source, index) {
                     (subject.changed, self.glances[index].stirred) = (self.stamp, self.stamp);
@@ -188,7 +194,10 @@ impl Scene {
         since: Option<Stamp>,
         out: &mut Vec<u8>,
     ) {
-        for track in self.tracks.iter().filter(|track| track.serves(relation)) {
+        // An absent component is worth a look only if it may have been removed.
+        let may_have_lost = since.is_some_and(|since| self.subjects[index].reshaped > since);
+        let concerns = |track: &&Track| track.serves(relation) & (may_have_lost | track.has(index));
+        for track in self.tracks.iter().filter(concerns) {
             track.put(index, since, out);
         }
     }

@@ -16,6 +16,9 @@ const ROW_SLACK_BYTES: usize = 16;
 /// A row this short needs no memory of its own, and so no second trip to it.
 const ROW_INLINE_BYTES: usize = 16;
 
+/// More rows than this take longer to fetch than the few in demand take to miss.
+const FETCHED_ROWS_MAX: usize = 256;
+
 /// One component of every entity at one precision, packed, with when each field last changed.
 pub(super) struct Track {
     pub component: usize,
@@ -26,17 +29,26 @@ pub(super) struct Track {
     precision: Precision,
     fields: Vec<FieldLayout>,
     present: Bits,
-    /// By entity index: when any field changed, or the component came or went.
-    changed: Vec<Stamp>,
     /// By entity index.
+    entries: Vec<Entry>,
+    /// One for each entity that has the component, side by side however far apart those lie.
     rows: Vec<Row>,
-    /// By entity index, then field.
+    free_rows: Vec<u32>,
+    /// By row, then field.
     cells: Vec<Cell>,
-    /// By entity index, then trail field.
+    /// By row, then trail field.
     trails: Vec<TrailCopy>,
     trail_count: usize,
     canonical: Vec<u8>,
     packed: Vec<u8>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Entry {
+    /// When any field changed, or the component came or went.
+    changed: Stamp,
+    /// Meaningless while the component is absent.
+    row: u32,
 }
 
 #[derive(Clone, Default)]
@@ -73,7 +85,8 @@ impl Track {
                 precision: layout.precision(to_owner),
                 fields: layout.fields.clone(),
                 present: Bits::default(),
-                changed: Vec::new(),
+                entries: Vec::new(),
+                free_rows: Vec::new(),
                 rows: Vec::new(),
                 cells: Vec::new(),
                 trails: Vec::new(),
@@ -96,40 +109,74 @@ impl Track {
     #[inline]
     pub fn prefetch(&self, index: usize) {
         if self.has(index) {
-            cache_hint::prefetch(&self.rows[index]);
+            cache_hint::prefetch(&self.rows[self.entries[index].row as usize]);
         }
     }
 
+    /// Fetches what the neighbours' looks need and, of a rare component, all the rest.
     pub fn fetch(&self, allowance: &mut Allowance) {
-        allowance.fetch(&self.changed[..]);
+        if !self.audience.intersects(Audience::IN_VIEW) {
+            return;
+        }
+        allowance.fetch(&self.entries[..]);
+        if self.rows.len() <= FETCHED_ROWS_MAX {
+            allowance.fetch(&self.rows[..]);
+            allowance.fetch(&self.cells[..]);
+            allowance.fetch(&self.trails[..]);
+        }
+    }
+
+    /// Starts fetching the trails that [`capture`](Self::capture) will compare.
+    #[inline]
+    pub fn prefetch_trails(&self, index: usize) {
+        if self.trail_count > 0 && self.has(index) {
+            let row = self.entries[index].row as usize;
+            self.trails[part(row, self.trail_count)].iter().for_each(TrailCopy::prefetch);
+        }
     }
 
     /// Reads one entity's value again, and tells whether viewers would notice a difference.
     pub fn capture(&mut self, Source { world, stamp, .. }: Source<'_>, index: usize) -> bool {
         let column = world.rows(self.component);
-        if index >= self.rows.len() {
-            self.changed.resize(index + 1, 0);
-            self.rows.resize(index + 1, Row::default());
-            self.cells.resize((index + 1) * self.fields.len(), Cell::default());
-            self.trails.resize((index + 1) * self.trail_count, TrailCopy::default());
+        self.entries.resize(self.entries.len().max(index + 1), Entry::default());
+        match (self.has(index), column.present().contains(index)) {
+            (false, true) => self.add(index, stamp),
+            (true, false) => self.remove(index, stamp),
+            _ => {}
         }
-        let is_present = column.present().contains(index);
-        if is_present != self.has(index) {
-            (self.rows[index].added, self.changed[index]) = (stamp, stamp);
-        }
-        self.present.remove(index);
-        if is_present {
-            self.present.insert(index);
+        if self.has(index) {
             self.canonical.clear();
             column.save_row(index, &mut self.canonical);
             self.repack(index, stamp);
         }
-        self.changed[index] == stamp
+        self.entries[index].changed == stamp
+    }
+
+    /// What a used row still holds does no harm, since a new component is sent whole.
+    fn add(&mut self, index: usize, stamp: Stamp) {
+        let row = self.free_rows.pop().unwrap_or_else(|| {
+            self.rows.push(Row::default());
+            self.cells.resize(self.rows.len() * self.fields.len(), Cell::default());
+            self.trails.resize(self.rows.len() * self.trail_count, TrailCopy::default());
+            self.free_rows.reserve(self.rows.len());
+            self.rows.len() as u32 - 1
+        });
+        self.rows[row as usize].added = stamp;
+        self.entries[index] = Entry { changed: stamp, row };
+        self.present.insert(index);
+    }
+
+    fn remove(&mut self, index: usize, stamp: Stamp) {
+        self.free_rows.push(self.entries[index].row);
+        self.entries[index].changed = stamp;
+        self.present.remove(index);
     }
 
     fn repack(&mut self, index: usize, stamp: Stamp) {
-        let (row, cells) = (&mut self.rows[index], &mut self.cells[part(index, self.fields.len())]);
-        let mut trails = self.trails[part(index, self.trail_count)].iter_mut();
+        let entry = &mut self.entries[index];
+        let at = entry.row as usize;
+        let (row, cells) = (&mut self.rows[at], &mut self.cells[part(at, self.fields.len())]);
+        let mut trails = self.trails[part(at, self.trail_count)].iter_mut();
         let (canonical, mut old_start) = (&mut Reader::new(&self.canonical), 0);
         self.packed.clear();
         for (field, cell) in self.fields.iter().zip(cells) {
@@ -144,11 +191,11 @@ impl Track {
                 }
             };
             if changed {
-                (cell.changed, self.changed[index]) = (stamp, stamp);
+                (cell.changed, entry.changed) = (stamp, stamp);
             }
             (old_start, cell.end) = (old_end, self.packed.len() as u32);
         }
-        if self.changed[index] == stamp {
+        if entry.changed == stamp {
             row.packed.clear();
             if row.packed.capacity() < self.packed.len() {
                 row.packed.reserve(self.packed.len() + ROW_SLACK_BYTES);
@@ -160,18 +207,18 @@ impl Track {
     /// Appends what a viewer lacks who was up to date at `since`, or who has nothing.
     #[inline]
     pub fn put(&self, index: usize, since: Option<Stamp>, out: &mut Vec<u8>) {
+        let Some(&Entry { changed, row }) = self.entries.get(index) else { return };
         match since {
-            Some(since) if self.changed.get(index).is_none_or(|&changed| changed <= since) => {}
+            Some(since) if changed <= since => {}
             Some(_) if !self.has(index) => Action::Remove.put(self.component, out),
             None if !self.has(index) => {}
-            _ => {
-                self.put_fields(index, since.filter(|&since| self.rows[index].added <= since), out)
-            }
+            _ => self.put_fields(row as usize, since, out),
         }
     }
 
-    fn put_fields(&self, index: usize, since: Option<Stamp>, out: &mut Vec<u8>) {
-        let (row, cells) = (&self.rows[index], &self.cells[part(index, self.fields.len())]);
+    fn put_fields(&self, at: usize, since: Option<Stamp>, out: &mut Vec<u8>) {
+        let (row, cells) = (&self.rows[at], &self.cells[part(at, self.fields.len())]);
+        let since = since.filter(|&since| row.added <= since);
         let is_news = |cell: &Cell| since.is_none_or(|since| cell.changed > since);
         if since.is_none() {
             Action::Set.put(self.component, out);
@@ -184,7 +231,7 @@ impl Track {
                 eight.iter().rev().fold(0, |mask, cell| mask << 1 | u8::from(is_news(cell)))
             }));
         }
-        let (mut start, mut trails) = (0, self.trails[part(index, self.trail_count)].iter());
+        let (mut start, mut trails) = (0, self.trails[part(at, self.trail_count)].iter());
         for (field, cell) in self.fields.iter().zip(cells) {
             let end = cell.end as usize;
             if let FieldLayout::Trail(items) = field {
@@ -199,8 +246,8 @@ impl Track {
     }
 }
 
-/// An entity's part of a table that has `width` items for each.
+/// A row's part of a table that has `width` items for each.
 #[inline]
-fn part(index: usize, width: usize) -> Range<usize> {
-    index * width..(index + 1) * width
+fn part(row: usize, width: usize) -> Range<usize> {
+    row * width..(row + 1) * width
 }

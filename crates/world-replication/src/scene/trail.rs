@@ -20,6 +20,12 @@ pub(super) struct TrailCopy {
 }
 
 impl TrailCopy {
+    #[inline]
+    pub fn prefetch(&self) {
+        cache_hint::prefetch(&self.bytes[..]);
+        self.stamps.back().map(cache_hint::prefetch);
+    }
+
     /// Takes the trail that `canonical` holds next, and tells whether it differs.
     pub fn capture(&mut self, items: &TrailItems, canonical: &mut Reader<'_>, now: Stamp) -> bool {
         let (first, count, bytes) = items.take_trail(canonical).expect(FOLLOWS_SHAPE);

@@ -56,7 +56,10 @@ impl<'a> Delta<'a> {
         let positions = positions.iter().map(|&position| position as usize);
         for position in positions.clone() {
             let known = &mut list[position];
-            if known.is_current(&self.scene.subjects[known.index as usize]) {
+            let index = known.index as usize;
+            if known.is_unstirred(&self.scene.glances[index])
+                || known.is_current(&self.scene.subjects[index])
+            {
                 known.current_at = self.scene.stamp;
                 continue;
             }

@@ -97,6 +97,12 @@ impl Known {
                 || self.wanted == Standing::NEARBY && self.pose == subject.pose)
     }
 
+    /// Whether nothing has happened to it since the client got it on the present terms.
+    #[inline(always)]
+    pub fn is_unstirred(&self, glance: &Glance) -> bool {
+        self.held == self.wanted && glance.stirred <= self.current_at
+    }
+
     /// Whether it lies in `view`, just as the client has it.
     #[inline(always)]
     pub fn is_calm(&self, glance: &Glance, view: Disc) -> bool {

@@ -24,9 +24,6 @@ use crate::{Due, Stamp, scene::Scene};
 /// Enough for an ordinary view, so that a steady tick does not have to grow the list.
 const KNOWN_CAPACITY: usize = 96;
 
-/// The processor foresees the rest of a longer list by itself.
-const PREFETCHED_MAX: usize = 64;
-
 #[derive(Default)]
 pub(crate) struct Viewer {
     open: bool,
@@ -79,6 +76,10 @@ impl Viewer {
         self.known.len()
     }
 
+    pub fn is_calm(&self) -> bool {
+        self.shelf.is_stocked()
+    }
+
     /// Each list lies on a page of its own, and finding that takes longer than reading it.
     pub fn prefetch_start(&self) {
         self.known.first().map(cache_hint::prefetch);
@@ -86,7 +87,7 @@ impl Viewer {
 
     pub fn prefetch(&self) {
         self.shelf.prefetch();
-        cache_hint::prefetch(&self.known[..self.known.len().min(PREFETCHED_MAX)]);
+        cache_hint::prefetch(&self.known[..]);
     }
 
     pub fn viewpoint(&self, world: &World) -> Option<Viewpoint> {
@@ -119,21 +120,21 @@ impl Viewer {
             .encode(out);
         let start = out.len();
         let room = due.budget_bytes.saturating_sub(repaid + start - message_start);
-        if !self.crowded {
-            if self.write_everything(eyes, room, scratch, out) {
-                return;
-            }
-            out.truncate(start);
+        if self.crowded {
+            scratch.sight.look(eyes, &mut self.known);
+        } else if self.write_everything(eyes, room, scratch, out) {
+            return;
         }
-        let Scratch { sight, rationing, bulletins, .. } = scratch;
-        sight.look(eyes, &mut self.known);
+        out.truncate(start);
+        let Scratch { rationing, bulletins, .. } = scratch;
         self.crowded = rationing.weigh(scene, viewpoint, &mut self.known, bulletins) > room;
         let room = if self.crowded { room } else { usize::MAX };
         self.debt_bytes += rationing.choose(&mut self.known, room, may_borrow);
         Delta::new(scene, bulletins, out).write_all(&mut self.known, self.crowded);
     }
 
-    /// Appends all the news, and tells whether it fits in `room`. If not, the list is as it was.
+    /// Looks, appends all the news, and tells whether it fits in `room`. If not, the list is whole,
+    /// and as the look left it.
     fn write_everything(
         &mut self,
         eyes: &Eyes<'_>,
@@ -143,21 +144,21 @@ impl Viewer {
     ) -> bool {
         let Self { known, shelf, .. } = self;
         let (scene, start) = (eyes.scene, out.len());
-        let calm_view = eyes.plain_view().filter(|_| shelf.is_current(scene));
-        if calm_view.is_none() {
-            shelf.clear_into(known);
-        }
+        // The prefetch may have been dropped, and the look would then miss line by line.
+        cache_hint::fetch(&known[..]);
+        let stirred = match eyes.plain_view().filter(|_| shelf.is_current(scene)) {
+            Some(view) => Some(sight.glance(eyes, view, known)),
+            None => {
+                shelf.clear_into(known);
+                sight.look(eyes, known);
+                None
+            }
+        };
         backup.clone_from(known);
         let delta = Delta::new(scene, bulletins, out);
-        let unchanged = match calm_view {
-            Some(view) => {
-                let stirred = sight.glance(eyes, view, known);
-                delta.write_only(known, stirred, shelf)
-            }
-            None => {
-                sight.look(eyes, known);
-                delta.write_all(known, false)
-            }
+        let unchanged = match stirred {
+            Some(positions) => delta.write_only(known, positions, shelf),
+            None => delta.write_all(known, false),
         };
         let fits = out.len() - start <= room;
         if !fits {

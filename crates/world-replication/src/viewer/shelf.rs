@@ -29,6 +29,10 @@ impl Shelf {
         self.indices.len()
     }
 
+    pub fn is_stocked(&self) -> bool {
+        self.stocked_at.is_some()
+    }
+
     /// Whether these are as they were, and the client lacks nothing that is for everyone.
     pub fn is_current(&self, scene: &Scene) -> bool {
         self.stocked_at.is_some_and(|stamp| scene.notices_changed_at <= stamp)
@@ -40,7 +44,7 @@ impl Shelf {
 
     /// Takes the notices out of a list that is up to date, unless it has done so already.
     pub fn stock(&mut self, scene: &Scene, list: &mut Vec<Known>) {
-        if self.stocked_at.is_none() {
+        if !self.is_stocked() {
             let is_notice = |known: &mut Known| {
                 known.held == Standing::DISTANT && scene.subjects[known.index as usize].notice
             };
