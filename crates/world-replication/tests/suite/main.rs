@@ -1,6 +1,7 @@
 //! A replicator and real mirrors, held to a plain model of who should see what.
 
 mod budget;
+mod calm;
 mod churn;
 mod cost;
 mod game;
