@@ -37,7 +37,7 @@ pub struct Feeding {
 pub struct Harvest {
     /// The resources that a head may touch.
     sifted: Vec<(Vec2, Entity)>,
-    near_heads: Grid<Entity>,
+    reachable: Grid<Entity>,
     outside: Vec<Entity>,
     claims: Vec<Claim>,
     fresh: Vec<Vec2>,
@@ -55,7 +55,7 @@ struct Claim {
 impl Output for Harvest {
     fn clear(&mut self) {
         self.sifted.clear();
-        self.near_heads.clear();
+        self.reachable.clear();
         self.outside.clear();
         self.claims.clear();
         self.fresh.clear();
@@ -94,7 +94,7 @@ impl Phase for Feeding {
         if world.players().next().is_none() {
             return Ok(());
         }
-        let Harvest { sifted, near_heads, outside, claims, fresh } = harvest;
+        let Harvest { sifted, reachable, outside, claims, fresh } = harvest;
         let radius = world.global(self.round).area_radius(&self.round_rules, tick.number());
         let mouths = || {
             let heads = world.each_with(self.body, self.transform);
@@ -114,10 +114,10 @@ impl Phase for Feeding {
                 sifted.push((at.position, resource));
             }
         }
-        near_heads.rebuild(fx!(8), sifted.drain(..));
+        reachable.rebuild(fx!(8), sifted.drain(..));
 
         for (snake, mouth, reach) in mouths() {
-            let touched = near_heads.near(mouth, reach);
+            let touched = reachable.near(mouth, reach);
             claims.extend(touched.map(|(position, resource)| Claim {
                 resource,
                 distance_squared: (position - mouth).length_squared(),

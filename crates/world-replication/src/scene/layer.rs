@@ -48,30 +48,37 @@ impl Layer {
             return;
         }
         self.edits_left = self.edits_left.saturating_sub(self.edits.len());
-        if self.edits.len() == EDITS_MAX || self.edits_left == 0 || !self.edit() {
+        if self.edits.len() == EDITS_MAX || self.edits_left == 0 || !self.try_edits() {
             self.rebuild(bounds_of, cell);
         }
         self.edits.clear();
     }
 
     /// Makes the edits, and tells whether the grid will do after them.
-    fn edit(&mut self) -> bool {
-        self.edits.iter().all(|&Edit { index, bounds, adds }| {
-            let half = half_size(bounds);
-            if !adds {
-                self.grid.remove(bounds.min + half, index);
+    fn try_edits(&mut self) -> bool {
+        for &Edit { index, bounds, adds } in &self.edits {
+            let (half, inner) = (half_size(bounds), self.grid.bounds().grown(-Fx::EPSILON));
+            let centre = bounds.min + half;
+            let will_do = if adds {
+                self.reach = self.reach.max(reach_of(half));
+                self.grid.try_insert(centre, index)
+            } else {
+                self.grid.remove(centre, index);
                 // A stray that is gone should no longer stretch the cells.
-                return self.grid.bounds().grown(-Fx::EPSILON).contains(bounds.min + half);
+                inner.contains(centre)
+            };
+            if !will_do {
+                return false;
             }
-            self.reach = self.reach.max(reach_of(half));
-            self.grid.try_insert(bounds.min + half, index)
-        })
+        }
+        true
     }
 
     fn rebuild(&mut self, bounds_of: impl Fn(usize) -> Rect, cell: Fx) {
         let mut largest = Vec2::ZERO;
         let centres = self.members.iter().map(|index| {
-            let (bounds, half) = (bounds_of(index), half_size(bounds_of(index)));
+            let bounds = bounds_of(index);
+            let half = half_size(bounds);
             largest = Vec2::new(largest.x.max(half.x), largest.y.max(half.y));
             (bounds.min + half, index as u32)
         });

@@ -10,7 +10,7 @@ use crate::Stamp;
 
 pub(super) const FOLLOWS_SHAPE: &str = "a component saves what its shape says";
 
-/// Room for a row's numbers to get longer without a new allocation.
+/// Room for a row's numbers to get longer, once it has outgrown [`ROW_INLINE_BYTES`].
 const ROW_SLACK_BYTES: usize = 16;
 
 /// A row this short needs no memory of its own, and so no second trip to it.
@@ -31,7 +31,7 @@ pub(super) struct Track {
     present: Bits,
     /// By entity index.
     entries: Vec<Entry>,
-    /// One for each entity that has the component, side by side however far apart those lie.
+    /// Side by side, however far apart their entities lie. Some are free.
     rows: Vec<Row>,
     free_rows: Vec<u32>,
     /// By row, then field.
@@ -152,7 +152,8 @@ impl Track {
         self.entries[index].changed == stamp
     }
 
-    /// What a used row still holds does no harm, since a new component is sent whole.
+    /// A used row keeps its stamps. None is later than `added`, and a viewer from before then is
+    /// sent the component whole.
     fn add(&mut self, index: usize, stamp: Stamp) {
         let row = self.free_rows.pop().unwrap_or_else(|| {
             self.rows.push(Row::default());

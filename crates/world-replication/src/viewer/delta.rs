@@ -50,12 +50,14 @@ impl<'a> Delta<'a> {
     }
 
     /// Sends any news at these rising `positions`, and counts those who had none, shelved or not.
+    /// Nothing may be waiting from an earlier snapshot.
     #[inline(never)]
     pub fn write_only(mut self, list: &mut Vec<Known>, positions: &[u32], shelf: &Shelf) -> usize {
         let (mut unchanged, mut next) = (list.len() + shelf.len(), 0);
         let positions = positions.iter().map(|&position| position as usize);
         for position in positions.clone() {
             let known = &mut list[position];
+            debug_assert_eq!(known.waited, 0);
             let index = known.index as usize;
             if known.is_unstirred(&self.scene.glances[index])
                 || known.is_current(&self.scene.subjects[index])

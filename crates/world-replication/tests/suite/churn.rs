@@ -42,8 +42,8 @@ impl Churn {
     }
 
     /// Many entities that lie still or have no place, of which few change at a time.
-    fn calm(seed: u64) -> Self {
-        let (mut stage, mut random) = (Stage::of(open_game(), SEATS), Random::new(seed));
+    fn calm(game: Game, seed: u64) -> Self {
+        let (mut stage, mut random) = (Stage::of(game, SEATS), Random::new(seed));
         stage.open(SEATS, None);
         for number in 0..120 {
             let entity = stage.spawn(random.in_circle(Vec2::ZERO, fx!(45)));
@@ -162,7 +162,7 @@ fn every_view_follows_the_world() {
 #[test]
 fn every_view_follows_a_world_in_which_little_happens() {
     for seed in 0..24 {
-        check_views(seed, Churn::calm(seed), |churn| {
+        check_views(seed, Churn::calm(open_game(), seed), |churn| {
             churn.stir();
             churn.wander();
         });
@@ -219,11 +219,26 @@ fn check_news(mirror: &world_protocol::Mirror, before: &Picture, after: &Picture
 
 #[test]
 fn threads_do_not_change_a_byte() {
-    let (mut alone, mut shared) = (Churn::new(1), Churn::new(1));
-    shared.stage.workers = Workers::new(3).unwrap().eager();
+    for make in [|| Churn::new(1), || Churn::calm(open_game(), 1)] {
+        let mut shared = make();
+        shared.stage.workers = Workers::new(3).unwrap().eager();
+        check_same_bytes(make(), shared);
+    }
+}
+
+#[test]
+fn short_cuts_do_not_change_a_byte() {
+    for seed in 0..8 {
+        let thorough = Churn::calm(open_game().phase::<Bluff>(), seed);
+        check_same_bytes(Churn::calm(open_game(), seed), thorough);
+    }
+}
+
+fn check_same_bytes(mut first: Churn, mut second: Churn) {
     for _ in 0..150 {
-        let [one, other] = [&mut alone, &mut shared].map(|churn| {
+        let [one, other] = [&mut first, &mut second].map(|churn| {
             churn.stir();
+            churn.wander();
             let turns = churn.turns();
             churn.stage.serve(&turns);
             churn.stage.clients.iter().map(|client| client.message.clone()).collect::<Vec<_>>()

@@ -99,7 +99,18 @@ fn a_trail_costs_what_was_appended_or_what_a_rewind_replaced() {
 
 #[test]
 fn a_steady_tick_allocates_nothing_on_either_side() {
-    let mut stage = Stage::new(2);
+    check_steady_tick(Stage::new(2));
+}
+
+#[test]
+fn a_steady_tick_allocates_nothing_where_most_lies_still() {
+    let mut stage = Stage::of(open_game(), 2);
+    (0..150).for_each(|n| _ = stage.spawn(point(n % 15, n / 15)));
+    stage.sync();
+    check_steady_tick(stage);
+}
+
+fn check_steady_tick(mut stage: Stage) {
     let snake = snake(&mut stage, 40);
     stage.set(snake, Owner(player(0)));
     let walkers: Vec<_> = (0..60).map(|_| stage.spawn(point(0, 0))).collect();

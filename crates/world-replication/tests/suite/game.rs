@@ -111,3 +111,20 @@ pub fn game() -> Game {
 pub fn open_game() -> Game {
     Game::new("props").phase::<Props<false>>()
 }
+
+/// Claims to hide entities, which rules those short cuts out, and hides none.
+pub struct Bluff;
+
+impl Phase for Bluff {
+    const NAME: &str = "bluff";
+    type Output = ();
+
+    fn declare(d: &mut Declare) -> Self {
+        d.hides_entities();
+        Self
+    }
+
+    fn compute(&self, _: &Tick, _: &View, (): &mut ()) -> Outcome {
+        Ok(())
+    }
+}
