@@ -1,7 +1,7 @@
 //! A schema's components, cut into the fields that change and travel one by one.
 
 use world_core::{
-    ComponentInfo, Data, DecodeError, Named, Reader, Schema, Shape, Transform, put_varint,
+    ComponentInfo, Data, DecodeError, Named, Reader, Schema, Shape, Transform, Vec2, put_varint,
 };
 
 use super::{Precision, packing::Packing};
@@ -47,6 +47,8 @@ pub struct TrailItems {
     shape: Shape,
     /// The length of an item's canonical bytes, if all have the same.
     item_bytes: Option<usize>,
+    /// Whether they are points, as most are, which have a quicker way to the same bytes.
+    are_points: bool,
 }
 
 impl Layout {
@@ -121,6 +123,9 @@ impl TrailItems {
         put_varint(out, first);
         put_varint(out, kept as u64);
         put_varint(out, (count - kept) as u64);
+        if self.are_points {
+            return precision.pack_points(count - kept, items, out);
+        }
         (kept..count).try_for_each(|_| packing.next_item().pack(&self.shape, items, out))
     }
 
@@ -181,6 +186,7 @@ fn flatten(shape: &Shape, fields: &mut Vec<FieldLayout>) {
         Shape::Trail(item) => fields.push(FieldLayout::Trail(TrailItems {
             shape: (**item).clone(),
             item_bytes: constant_bytes(item),
+            are_points: **item == Vec2::shape(),
         })),
         plain => fields.push(FieldLayout::Plain(plain.clone())),
     }

@@ -44,6 +44,24 @@ impl Precision {
     ) -> Result<(), DecodeError> {
         Packing::new(self).pack(shape, canonical, out)
     }
+
+    /// Packs `count` points as the items of a trail.
+    pub(super) fn pack_points(
+        self,
+        count: usize,
+        canonical: &mut Reader<'_>,
+        out: &mut Vec<u8>,
+    ) -> Result<(), DecodeError> {
+        let mut previous = [0; 2];
+        for _ in 0..count {
+            for previous in &mut previous {
+                let steps = self.steps(Fx::load(canonical)?);
+                put_signed(out, steps.wrapping_sub(*previous).into());
+                *previous = steps;
+            }
+        }
+        Ok(())
+    }
 }
 
 pub(super) struct Packing {

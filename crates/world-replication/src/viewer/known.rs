@@ -137,3 +137,19 @@ impl Known {
         }
     }
 }
+
+/// Adds `more` to `list`. Both are sorted by index.
+pub(super) fn merge(
+    list: &mut Vec<Known>,
+    more: impl DoubleEndedIterator<Item = Known> + ExactSizeIterator,
+) {
+    let mut unmoved = list.len();
+    list.resize(unmoved + more.len(), Known::default());
+    for (earlier, known) in more.enumerate().rev() {
+        while unmoved > 0 && list[unmoved - 1].index > known.index {
+            list[unmoved + earlier] = list[unmoved - 1];
+            unmoved -= 1;
+        }
+        list[unmoved + earlier] = known;
+    }
+}

@@ -3,7 +3,7 @@
 //! A [notice](crate::scene::Subject::notice), such as a player's name, goes to everyone and
 //! then stays as it is. Left in the list, each would cost every viewer a look in every snapshot.
 
-use super::known::{Known, Standing};
+use super::known::{Known, Standing, merge};
 use crate::{Stamp, scene::Scene};
 
 /// A search of more than this reads too few of them.
@@ -56,15 +56,8 @@ impl Shelf {
     /// Puts them back in their places.
     pub fn clear_into(&mut self, list: &mut Vec<Known>) {
         let Some(current_at) = self.stocked_at.take() else { return };
-        let (held, wanted, mut unmoved) = (Standing::DISTANT, Standing::DISTANT, list.len());
-        list.resize(unmoved + self.indices.len(), Known::default());
-        while let Some(index) = self.indices.pop() {
-            let earlier = self.indices.len();
-            while unmoved > 0 && list[unmoved - 1].index > index {
-                list[unmoved + earlier] = list[unmoved - 1];
-                unmoved -= 1;
-            }
-            list[unmoved + earlier] = Known { index, current_at, held, wanted, ..Known::default() };
-        }
+        let (held, wanted) = (Standing::DISTANT, Standing::DISTANT);
+        let known = |index| Known { index, current_at, held, wanted, ..Known::default() };
+        merge(list, self.indices.drain(..).map(known));
     }
 }

@@ -4,10 +4,14 @@ use std::mem;
 
 use world_core::Viewpoint;
 
-use super::{eyes::Eyes, known::Known, picks::Picks};
+use super::{
+    eyes::Eyes,
+    known::{Known, merge},
+    picks::Picks,
+};
 use crate::scene::{Disc, Scene};
 
-/// Up to this many newcomers are put in their places one by one; for more, the list is sorted.
+/// Up to this many newcomers are put in their places one by one; more are merged in.
 const INSERTS_MAX: usize = 16;
 
 /// A list is nearly complete if it lacks one entity for every so many that it has.
@@ -30,8 +34,8 @@ impl Sight {
         self.review(eyes, list);
         self.discover(eyes, list.len());
         if self.newcomers.len() > INSERTS_MAX {
-            list.append(&mut self.newcomers);
-            list.sort_unstable_by_key(|known| known.index);
+            self.newcomers.sort_unstable_by_key(|known| known.index);
+            merge(list, self.newcomers.drain(..));
         }
         self.newcomers.drain(..).for_each(|newcomer| _ = insert(list, newcomer));
     }
@@ -43,8 +47,8 @@ impl Sight {
         self.review_stirred(eyes, view, list);
         self.discover(eyes, list.len());
         if self.newcomers.len() > INSERTS_MAX {
-            list.append(&mut self.newcomers);
-            list.sort_unstable_by_key(|known| known.index);
+            self.newcomers.sort_unstable_by_key(|known| known.index);
+            merge(list, self.newcomers.drain(..));
             self.stirred.clear();
             self.stirred.extend(0..list.len() as u32);
         }
