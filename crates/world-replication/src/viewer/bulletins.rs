@@ -54,7 +54,9 @@ impl Bulletins {
     /// Writes what a client lacks, and returns the pose that it then has.
     #[inline(never)]
     pub fn write(&mut self, scene: &Scene, need: Need, writer: &mut Writer<'_>) -> Pose {
-        if need.standing.is_own() {
+        // A pose alone is as quick to encode as to look up.
+        let changed = scene.subjects[need.index as usize].changed_openly;
+        if need.standing.is_own() || need.copy.is_some_and(|(since, _)| changed <= since) {
             return need.write(scene, writer, &mut self.components);
         }
         let slot = need.index as usize % KEPT_MAX;

@@ -32,7 +32,6 @@ impl Eyes<'_> {
     pub fn consider(&self, index: u32, newcomers: &mut Vec<Known>) {
         let wanted = self.standing(index, false);
         if wanted != Standing::ABSENT {
-            self.scene.prefetch_components(index as usize);
             newcomers.push(Known {
                 index,
                 wanted,

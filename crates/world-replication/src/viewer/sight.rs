@@ -46,6 +46,9 @@ impl Sight {
         self.begin(eyes);
         self.review_stirred(eyes, view, list);
         self.discover(eyes, list.len());
+        self.newcomers
+            .iter()
+            .for_each(|known| eyes.scene.prefetch_components(known.index as usize));
         if self.newcomers.len() > INSERTS_MAX {
             self.newcomers.sort_unstable_by_key(|known| known.index);
             merge(list, self.newcomers.drain(..));
