@@ -5,6 +5,7 @@
 mod coordinator;
 mod publisher;
 mod pump;
+mod sleeper;
 
 use std::{
     panic::{AssertUnwindSafe, catch_unwind},

@@ -4,6 +4,7 @@ use nr_runtime::{Event, Events, Inbox, Runtime};
 use to_world::Writer;
 use world_engine::{Arrival, Engine};
 
+use super::sleeper::Sleeper;
 use crate::{
     Error,
     logs::Comings,
@@ -32,6 +33,8 @@ pub(crate) struct Plan {
     seal: Instant,
     /// The seal after that, unless the batch catches up. It never comes sooner.
     next_seal: Instant,
+    /// Whom the seal wakes, once that thread has run.
+    coordinator: Option<Sleeper>,
 }
 
 impl Pump {
@@ -44,7 +47,10 @@ impl Pump {
             self.inbox.drain_into(events);
             self.inlet.drain_into(fed);
             self.comings.note(events);
-            self.ingress.seal(epoch)?;
+            match plan.coordinator {
+                Some(coordinator) => coordinator.wake_here(|| self.ingress.seal(epoch))?,
+                None => self.ingress.seal(epoch)?,
+            }
             self.comings.log();
             // Sleeping through the batch, rather than being woken by its end, saves a wake-up.
             self.sleep_until(plan.next_seal)?;
@@ -80,6 +86,10 @@ impl Plan {
     pub(crate) fn of(engine: &Engine, origin: Instant) -> Self {
         let schedule = engine.schedule();
         let deadline = |ahead| origin + schedule.deadline_of(schedule.next_tick() + ahead);
-        Self { seal: deadline(0), next_seal: deadline(1) }
+        Self { seal: deadline(0), next_seal: deadline(1), coordinator: None }
+    }
+
+    pub(super) fn waking(self, coordinator: Sleeper) -> Self {
+        Self { coordinator: Some(coordinator), ..self }
     }
 }
