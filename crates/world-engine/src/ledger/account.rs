@@ -18,6 +18,8 @@ pub(crate) struct Account {
     /// Whether the player has resumed since that recovery. Acknowledgements are not recorded, so
     /// this is the only sign that the next recovery gets of the numbers being agreed again.
     pub(super) has_resumed: bool,
+    /// The count that the client last resumed with, if that took in events which a crash undid.
+    pub(super) undone_claim: Option<u64>,
 }
 
 impl Account {
@@ -46,9 +48,9 @@ impl Account {
         let seen = events_seen.unwrap_or(self.events.first());
         // Only a client that is ahead of the recovery holds undone events, and only until a welcome
         // reaches it. One that comes back with another count has had that welcome.
-        let claim = events_seen.filter(|&now| self.events.undone_claim.is_none_or(|it| it == now));
+        let claim = events_seen.filter(|&now| self.undone_claim.is_none_or(|it| it == now));
         self.recovered_events = self.recovered_events.filter(|&known| claim > Some(known));
-        self.events.undone_claim = self.recovered_events.and(claim);
+        self.undone_claim = self.recovered_events.and(claim);
 
         let true_of_them = seen.min(self.recovered_events.unwrap_or(self.events.end()));
         self.events.forget_before(true_of_them);

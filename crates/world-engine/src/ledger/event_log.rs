@@ -37,8 +37,6 @@ pub(crate) struct EventLog {
     /// The oldest that the present connection has not been sent.
     unsent: Cursor,
     end: u64,
-    /// The count that the client last resumed with, if that took in events which a crash undid.
-    pub(super) undone_claim: Option<u64>,
     bytes: Vec<u8>,
 }
 
@@ -48,10 +46,19 @@ struct Cursor {
     offset: usize,
 }
 
+impl Cursor {
+    /// Where the next event starts, and the one here.
+    fn read(self, log: &[u8]) -> (Self, Durable<'_>) {
+        let mut reader = Reader::new(&log[self.offset..]);
+        let durable = Durable::load(&mut reader).expect("the log holds whole events");
+        (Self { number: self.number + 1, offset: log.len() - reader.rest().len() }, durable)
+    }
+}
+
 impl EventLog {
     pub fn starting_at(number: u64) -> Self {
         let first = Cursor { number, offset: 0 };
-        Self { first, unsent: first, end: number, undone_claim: None, bytes: Vec::new() }
+        Self { first, unsent: first, end: number, bytes: Vec::new() }
     }
 
     /// The number of the oldest event that is kept.
@@ -81,7 +88,7 @@ impl EventLog {
     /// Drops the oldest events, except that no less than `bytes` is kept.
     pub fn keep_newest(&mut self, bytes: usize) {
         while self.size_bytes() > bytes {
-            let (second, _) = self.read(self.first);
+            let (second, _) = self.first.read(&self.bytes);
             if self.bytes.len() - second.offset <= bytes {
                 break;
             }
@@ -91,7 +98,7 @@ impl EventLog {
 
     pub fn forget_before(&mut self, number: u64) {
         while self.first.number < number.min(self.end) {
-            self.first = self.read(self.first).0;
+            self.first = self.first.read(&self.bytes).0;
         }
         if self.unsent.number < self.first.number {
             self.unsent = self.first;
@@ -111,8 +118,9 @@ impl EventLog {
     /// The next event to send, with its number.
     pub fn take_unsent(&mut self) -> Option<(u64, Durable<'_>)> {
         let at = Some(self.unsent).filter(|unsent| unsent.number < self.end)?;
-        self.unsent = self.read(at).0;
-        Some((at.number, self.read(at).1))
+        let (next, durable) = at.read(&self.bytes);
+        self.unsent = next;
+        Some((at.number, durable))
     }
 
     pub fn iter(&self) -> impl Iterator<Item = Durable<'_>> {
@@ -135,12 +143,5 @@ impl EventLog {
             log.push(Durable::load(&mut events)?);
         }
         Ok(log)
-    }
-
-    /// The event at `at`, and where the next one starts.
-    fn read(&self, at: Cursor) -> (Cursor, Durable<'_>) {
-        let mut reader = Reader::new(&self.bytes[at.offset..]);
-        let durable = Durable::load(&mut reader).expect("the log holds whole events");
-        (Cursor { number: at.number + 1, offset: self.bytes.len() - reader.rest().len() }, durable)
     }
 }

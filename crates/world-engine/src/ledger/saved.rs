@@ -81,6 +81,7 @@ fn load_account(
         last_command: Data::load(reader)?,
         recovered_events: Data::load(reader)?,
         has_resumed: false,
+        undone_claim: None,
         overflowed: false,
         events: carry_log_over(&EventLog::load(reader)?, old, new),
     })
