@@ -144,8 +144,10 @@ impl Viewer {
     ) -> bool {
         let Self { known, shelf, .. } = self;
         let (scene, start) = (eyes.scene, out.len());
-        // The prefetch may have been dropped, and the look would then miss line by line.
-        cache_hint::fetch(&known[..]);
+        if shelf.is_stocked() {
+            // Little work hides the prefetch of a calm list, and much of it is dropped.
+            cache_hint::fetch(&known[..]);
+        }
         let stirred = match eyes.plain_view().filter(|_| shelf.is_current(scene)) {
             Some(view) => Some(sight.glance(eyes, view, known)),
             None => {

@@ -33,10 +33,7 @@ impl Sight {
         self.begin(eyes);
         self.review(eyes, list);
         self.discover(eyes, list.len());
-        if self.newcomers.len() > INSERTS_MAX {
-            self.newcomers.sort_unstable_by_key(|known| known.index);
-            merge(list, self.newcomers.drain(..));
-        }
+        self.merge_if_many(list);
         self.newcomers.drain(..).for_each(|newcomer| _ = insert(list, newcomer));
     }
 
@@ -49,9 +46,7 @@ impl Sight {
         self.newcomers
             .iter()
             .for_each(|known| eyes.scene.prefetch_components(known.index as usize));
-        if self.newcomers.len() > INSERTS_MAX {
-            self.newcomers.sort_unstable_by_key(|known| known.index);
-            merge(list, self.newcomers.drain(..));
+        if self.merge_if_many(list) {
             self.stirred.clear();
             self.stirred.extend(0..list.len() as u32);
         }
@@ -62,6 +57,16 @@ impl Sight {
             self.stirred.insert(later, position);
         }
         &self.stirred
+    }
+
+    /// Tells whether there were so many newcomers that it has merged them all into `list`.
+    fn merge_if_many(&mut self, list: &mut Vec<Known>) -> bool {
+        let are_many = self.newcomers.len() > INSERTS_MAX;
+        if are_many {
+            self.newcomers.sort_unstable_by_key(|known| known.index);
+            merge(list, self.newcomers.drain(..));
+        }
+        are_many
     }
 
     fn begin(&mut self, eyes: &Eyes<'_>) {
