@@ -37,15 +37,16 @@ pub(super) fn give_way() -> Result<()> {
 #[cfg(target_os = "linux")]
 mod system {
     use anyhow::{Context, Result};
-    use rustix::{
-        process::setpriority_process,
-        thread::{CpuSet, gettid, sched_getaffinity, sched_setaffinity},
+    use rustix::thread::{CpuSet, sched_getaffinity, sched_setaffinity};
+    use thread_priority::{
+        NormalThreadSchedulePolicy::Batch, ThreadPriority, ThreadSchedulePolicy::Normal,
+        set_thread_priority_and_policy, thread_native_id,
     };
 
-    const NICEST: i32 = 19;
-
+    /// However nice it is, a thread that wakes may interrupt another unless it is a batch thread.
     pub fn lower_priority() -> Result<()> {
-        setpriority_process(Some(gettid()), NICEST).context("cannot lower the load's priority")
+        set_thread_priority_and_policy(thread_native_id(), ThreadPriority::Min, Normal(Batch))
+            .context("cannot lower the load's priority")
     }
 
     pub fn allowed() -> Result<Vec<usize>> {
