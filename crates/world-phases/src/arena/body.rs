@@ -70,7 +70,11 @@ impl Extent for Body {
     }
 
     fn touches(&self, head: Vec2, centre: Vec2, radius: Fx) -> bool {
-        self.stretches(head).any(|stretch| self.stretch_touches(stretch, centre, radius))
+        // Trying the tail and the middles first mostly saves a search of the stretches.
+        let touches = |disc: Vec2| disc.within(centre, radius + self.radius());
+        self.samples.iter().next().is_some_and(|&tail| touches(tail))
+            || self.stretches(head).any(|stretch| touches(stretch.middle))
+            || self.stretches(head).any(|stretch| self.stretch_touches(stretch, centre, radius))
     }
 }
 
