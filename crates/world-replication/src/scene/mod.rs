@@ -5,6 +5,7 @@ mod layer;
 mod members;
 mod space;
 mod track;
+mod track_set;
 mod trail;
 
 use std::mem;
@@ -14,7 +15,7 @@ use world_core::{Audience, Bits, Entity, Fx, Group, Owner, Transform, Vec2, Worl
 use world_protocol::delta::{Layout, Pose, Precision};
 
 pub(crate) use self::disc::{Disc, distance_squared};
-use self::{members::Members, space::Space, track::Track};
+use self::{members::Members, space::Space, track::Track, track_set::TrackSet};
 use crate::Stamp;
 
 /// The audiences that a viewer can be part of without owning an entity or sharing its group.
@@ -68,6 +69,7 @@ pub(crate) struct Subject {
     /// Whether it is for everyone, has no place, and is as it was when it took its shape.
     pub notice: bool,
     alive: bool,
+    tracks: TrackSet,
 }
 
 /// Enough of a [`Subject`] to tell that it needs no closer look.
@@ -195,16 +197,19 @@ impl Scene {
         out: &mut Vec<u8>,
     ) {
         // An absent component is worth a look only if it may have been removed.
-        let may_have_lost = since.is_some_and(|since| self.subjects[index].reshaped > since);
-        let concerns = |track: &&Track| track.serves(relation) & (may_have_lost | track.has(index));
-        for track in self.tracks.iter().filter(concerns) {
-            track.put(index, since, out);
-        }
+        let subject = &self.subjects[index];
+        let may_have_lost = since.is_some_and(|since| subject.reshaped > since);
+        let tracks = if may_have_lost { TrackSet::ALL } else { subject.tracks };
+        tracks.for_each(&self.tracks, |track| {
+            if track.serves(relation) {
+                track.put(index, since, out);
+            }
+        });
     }
 
     /// For an entity that is about to be sent whole.
     pub fn prefetch_components(&self, index: usize) {
-        self.tracks.iter().for_each(|track| track.prefetch(index));
+        self.subjects[index].tracks.for_each(&self.tracks, |track| track.prefetch(index));
     }
 
     fn reshape(&mut self, world: &World) {
@@ -218,7 +223,11 @@ impl Scene {
             (subject.reshaped, self.glances[index].stirred) = (self.stamp, self.stamp);
             subject.audience = if subject.placed { self.pose_audience } else { Audience::NOBODY };
             subject.predicted = subject.placed && self.pose_is_predicted;
-            for track in self.tracks.iter().filter(|track| track.has(index)) {
+            subject.tracks = TrackSet::default();
+            for (position, track) in
+                self.tracks.iter().enumerate().filter(|(_, track)| track.has(index))
+            {
+                subject.tracks.insert(position);
                 subject.audience = subject.audience | track.audience;
                 subject.predicted |= track.predicted;
             }
