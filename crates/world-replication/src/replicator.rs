@@ -5,7 +5,7 @@ use world_protocol::Receipt;
 
 use crate::{
     scene::Scene,
-    viewer::{Scratch, Viewer},
+    viewer::{Order, Scratch, Viewer},
 };
 
 /// Spans for each thread, so that one that is dealt the crowded viewers does not hold up the rest.
@@ -173,11 +173,10 @@ impl Span {
         turns.iter().for_each(|turn| turn.viewer.prefetch_start());
         let mut turns = turns.iter_mut().peekable();
         while let Some(Turn { due, viewer, viewpoint, message }) = turns.next() {
-            if let Some(next) = turns.peek() {
-                next.viewer.prefetch();
-            }
+            let next = turns.peek().map(|next| &next.viewer);
+            let order = Order { due: *due, viewpoint: *viewpoint, next };
             let start = messages.len();
-            viewer.write_snapshot(scene, world, *viewpoint, due, scratch, messages);
+            viewer.write_snapshot(scene, world, order, scratch, messages);
             *message = start..messages.len();
         }
     }

@@ -18,6 +18,8 @@ pub(super) struct Eyes<'a> {
     /// When the viewer last looked, and whether they were in another group then.
     pub looked_at: Stamp,
     pub regrouped: bool,
+    /// That of the viewer whose turn is next.
+    pub next_list: &'a [Known],
 }
 
 impl Eyes<'_> {

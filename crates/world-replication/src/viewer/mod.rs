@@ -43,6 +43,14 @@ pub(crate) struct Viewer {
     crowded: bool,
 }
 
+/// The snapshot that is asked of a viewer.
+pub(crate) struct Order<'a> {
+    pub due: Due,
+    pub viewpoint: Option<Viewpoint>,
+    /// Whose turn follows, so that their list can be fetched meanwhile.
+    pub next: Option<&'a Viewer>,
+}
+
 /// One thread's working memory.
 #[derive(Default)]
 pub(crate) struct Scratch {
@@ -85,11 +93,6 @@ impl Viewer {
         self.known.first().map(cache_hint::prefetch);
     }
 
-    pub fn prefetch(&self) {
-        self.shelf.prefetch();
-        cache_hint::prefetch(&self.known[..]);
-    }
-
     pub fn viewpoint(&self, world: &World) -> Option<Viewpoint> {
         world.viewpoint(self.player?)
     }
@@ -98,8 +101,7 @@ impl Viewer {
         &mut self,
         scene: &Scene,
         world: &World,
-        viewpoint: Option<Viewpoint>,
-        due: &Due,
+        Order { due, viewpoint, next }: Order<'_>,
         scratch: &mut Scratch,
         out: &mut Vec<u8>,
     ) {
@@ -108,7 +110,10 @@ impl Viewer {
         let group = player.filter(|_| !scene.groups.is_empty()).and_then(|id| world.group(id));
         let looked_at = mem::replace(&mut self.looked_at, scene.stamp);
         let regrouped = mem::replace(&mut self.group, group) != group;
-        let eyes = &Eyes { scene, world, player, group, viewpoint, looked_at, regrouped };
+        next.inspect(|next| next.shelf.prefetch());
+        let next_list = next.map_or(&[][..], |next| &next.known);
+        let eyes =
+            &Eyes { scene, world, player, group, viewpoint, looked_at, regrouped, next_list };
 
         // A debt takes only half of each budget, so that the rest of the view stays alive.
         let may_borrow = self.debt_bytes == 0;
@@ -145,7 +150,7 @@ impl Viewer {
         let Self { known, shelf, .. } = self;
         let (scene, start) = (eyes.scene, out.len());
         if shelf.is_stocked() {
-            // Little work hides the prefetch of a calm list, and much of it is dropped.
+            // Some of the prefetch may have been dropped, and a glance has no work to hide that.
             cache_hint::fetch(&known[..]);
         }
         let stirred = match eyes.plain_view().filter(|_| shelf.is_current(scene)) {

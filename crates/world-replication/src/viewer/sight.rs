@@ -17,6 +17,9 @@ const INSERTS_MAX: usize = 16;
 /// A list is nearly complete if it lacks one entity for every so many that it has.
 const NEARLY_ALL: usize = 16;
 
+/// Entries of a list. Asked for many more at once, the processor stalls or drops them.
+const PREFETCHED_AT_ONCE: usize = 24;
+
 #[derive(Default)]
 pub(super) struct Sight {
     /// By entity index: the last look that dealt with it. Counting looks saves clearing this.
@@ -122,9 +125,13 @@ impl Sight {
     }
 
     fn discover(&mut self, eyes: &Eyes<'_>, listed: usize) {
+        // The search seldom waits for memory, so the next list trickles in beside it.
+        let mut ahead = eyes.next_list.chunks(PREFETCHED_AT_ONCE);
         if let Some(view) = eyes.viewpoint {
-            self.search(eyes.scene, view, listed);
+            self.search(eyes.scene, view, listed, || _ = ahead.next().map(cache_hint::prefetch));
         }
+        ahead.for_each(cache_hint::prefetch);
+
         let offer = &mut |index: u32| {
             if mem::replace(&mut self.considered[index as usize], self.look) != self.look {
                 eyes.consider(index, &mut self.newcomers);
@@ -148,7 +155,13 @@ impl Sight {
 
     /// Finds the entities that may be in view and are not in the list.
     #[inline(never)]
-    fn search(&mut self, scene: &Scene, view: Viewpoint, listed: usize) {
+    fn search(
+        &mut self,
+        scene: &Scene,
+        view: Viewpoint,
+        listed: usize,
+        mut between_runs: impl FnMut(),
+    ) {
         let (considered, look) = (&self.considered[..], self.look);
         // Someone who has nearly everything in their list is quicker to ask about the rest.
         if considered.len() - listed <= listed / NEARLY_ALL {
@@ -159,6 +172,7 @@ impl Sight {
             return self.candidates.extend(placed);
         }
         scene.space.search(view.centre, view.radius, |disc, run| {
+            between_runs();
             for batch in run.chunks(Picks::BATCH) {
                 let hits = Picks::among(batch, |&(at, index)| {
                     disc.may_contain(at) & (considered[index as usize] != look)
